@@ -1,0 +1,40 @@
+package chat
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// JSON encodes a value that is known to be encodable, without escaping HTML.
+func JSON(value any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(fmt.Errorf("encode %T: %w", value, err))
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
+
+var jsonKinds = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list",
+	reflect.Struct: "an object", reflect.Map: "an object", reflect.Float64: "a number",
+	reflect.Int: "a whole number", reflect.Int64: "a whole number",
+}
+
+// DescribeJSONError words a decoding error in JSON's terms, not Go's.
+func DescribeJSONError(err error) string {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return strings.TrimPrefix(err.Error(), "json: ")
+	}
+	field := mismatch.Field
+	if field == "" {
+		field = "it"
+	}
+	return fmt.Sprintf("%s must be %s (got %s)", field, jsonKinds[mismatch.Type.Kind()], mismatch.Value)
+}

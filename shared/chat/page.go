@@ -1,0 +1,126 @@
+package chat
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+)
+
+// PageContext is what a client says is on the screen. All of it is untrusted: ids are looked up as the user.
+type PageContext struct {
+	URL       string            `json:"url"`
+	PageType  string            `json:"pageType"`
+	Dashboard *DashboardContext `json:"dashboardContext"`
+	Chart     *ChartContext     `json:"chartContext"`
+	SQL       *SQLContext       `json:"sqlContext"`
+}
+
+// DashboardContext describes an open dashboard.
+type DashboardContext struct {
+	ID             ID             `json:"id"`
+	Title          string         `json:"title"`
+	ActiveTabLabel string         `json:"activeTabLabel"`
+	ActiveFilters  []ActiveFilter `json:"activeFilters"`
+	Charts         []PageChart    `json:"charts"`
+}
+
+// ActiveFilter is a control of the filter bar that has a value.
+type ActiveFilter struct {
+	Name   string `json:"name"`
+	Column string `json:"column"`
+	Op     string `json:"op"`
+	Value  any    `json:"value"`
+}
+
+// PageChart is a chart on a dashboard. Filters is nil when the page does not say what applies to the
+// chart, and empty when it says that nothing does.
+type PageChart struct {
+	ID         ID       `json:"id"`
+	Title      string   `json:"title"`
+	DatasetID  ID       `json:"datasetId"`
+	Filters    []Filter `json:"filters"`
+	TimeRange  string   `json:"timeRange"`
+	TimeColumn string   `json:"timeColumn"`
+	TimeGrain  string   `json:"timeGrain"`
+}
+
+// ChartContext describes the chart open in Explore, unsaved changes included.
+type ChartContext struct {
+	ChartID    ID     `json:"chartId"`
+	ChartName  string `json:"chartName"`
+	VizType    string `json:"vizType"`
+	Datasource struct {
+		ID   ID     `json:"id"`
+		Name string `json:"name"`
+	} `json:"datasource"`
+	FormData map[string]any `json:"formData"`
+}
+
+// SQLContext describes SQL Lab.
+type SQLContext struct {
+	ActiveEditor *Editor `json:"activeEditor"`
+}
+
+// Editor is a tab of SQL Lab.
+type Editor struct {
+	EditorID     ID     `json:"editorId"`
+	SQL          string `json:"sql"`
+	SelectedText string `json:"selectedText"`
+	LastError    string `json:"lastError"`
+	DatabaseID   ID     `json:"databaseId"`
+	Schema       string `json:"schema"`
+	Catalog      string `json:"catalog"`
+}
+
+// Filter is a condition in Superset's terms. Col is a column's name, or Superset's ad hoc column: an
+// object with a sqlExpression. Numbers in Val are json.Number.
+type Filter struct {
+	Col any    `json:"col"`
+	Op  string `json:"op"`
+	Val any    `json:"val"`
+}
+
+// ID is an identifier that clients write as either a number or a string.
+type ID string
+
+// UnmarshalJSON accepts a string, a number or null.
+func (id *ID) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(id)) == nil || json.Unmarshal(data, (*json.Number)(id)) == nil {
+		return nil
+	}
+	return errors.New("an id must be a number or a string")
+}
+
+// ParsePage reads a page context, keeping every digit of its numbers. Empty input is an empty page.
+func ParsePage(raw json.RawMessage) (PageContext, error) {
+	var page PageContext
+	if len(raw) == 0 {
+		return page, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if err := decoder.Decode(&page); err != nil {
+		return page, Errorf(Invalid, "page_context is not valid: %s.", DescribeJSONError(err))
+	}
+	return page, nil
+}
+
+// ClientTool is a tool that runs in the asker's browser.
+type ClientTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+	Annotations struct {
+		ReadOnlyHint    *bool `json:"readOnlyHint,omitempty"`
+		DestructiveHint *bool `json:"destructiveHint,omitempty"`
+	} `json:"annotations"`
+}
+
+// NeedsConfirmation is true unless the tool is marked read-only or not destructive.
+func (t ClientTool) NeedsConfirmation() bool {
+	readOnly, destructive := t.Annotations.ReadOnlyHint, t.Annotations.DestructiveHint
+	if readOnly != nil && *readOnly {
+		return false
+	}
+	return destructive == nil || *destructive
+}

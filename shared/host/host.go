@@ -1,0 +1,153 @@
+// Package host is what the assistant needs from a BI host.
+//
+// Errors are *chat.Error. Unauthorized (the token is no good) and Unavailable (the host is out of reach)
+// end a run. Every other code, such as Invalid for a failed query, goes back to the model.
+package host
+
+import (
+	"context"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+// Host is a Superset, or the embedded stand-in for one.
+type Host interface {
+	// Identify returns the token's user: Unauthorized for a bad token, Forbidden without the permission.
+	Identify(ctx context.Context, token string) (chat.User, error)
+	// As returns a session that acts with the token. It does no I/O.
+	As(token string) Session
+}
+
+// Session reads as one user, and is safe for concurrent use. What the user may not read is NotFound, and
+// absent from lists. Cancelling ctx stops a running query.
+type Session interface {
+	Databases(ctx context.Context) ([]Database, error)
+	Database(ctx context.Context, id int) (Database, error)
+	// Schemas lists a database's schemas; an empty catalog is the default one.
+	Schemas(ctx context.Context, databaseID int, catalog string) ([]string, error)
+	Tables(ctx context.Context, in Namespace) ([]string, error)
+	Columns(ctx context.Context, in Namespace, table string) ([]Column, error)
+
+	// Search returns at most limit assets of one kind whose name holds text; empty text matches all.
+	Search(ctx context.Context, kind Kind, text string, limit int) ([]Asset, error)
+	// Dataset finds a dataset by id, name or schema.name. A name that fits several is Invalid, listing them.
+	Dataset(ctx context.Context, ref string) (Dataset, error)
+	Chart(ctx context.Context, id int) (Chart, error)
+	// Dashboard finds a dashboard by id or slug, with the charts that the user may read.
+	Dashboard(ctx context.Context, ref string) (Dashboard, error)
+
+	// Query aggregates a dataset as a chart would.
+	Query(ctx context.Context, query Query) (Result, error)
+	// Execute runs SQL that has passed the guard.
+	Execute(ctx context.Context, statement Statement) (Result, error)
+	// Validate asks the engine about SQL that has passed the guard, without running it. It returns false
+	// when the host has no way to ask, and Invalid when the engine objects.
+	Validate(ctx context.Context, statement Statement) (bool, error)
+}
+
+// Database is a connection.
+type Database struct {
+	ID            int
+	Name          string
+	Dialect       string // the host's engine name, which sqlguard understands
+	DefaultSchema string // empty when unknown
+	// NoRawSQL, when set, says why this user's raw SQL and subqueries are refused here, such as
+	// row-level security that the host would not apply to them.
+	NoRawSQL string
+}
+
+// Namespace is where tables live. Empty names are the database's defaults.
+type Namespace struct {
+	DatabaseID int
+	Catalog    string
+	Schema     string
+}
+
+// Kind is a kind of asset.
+type Kind string
+
+// The kinds of asset.
+const (
+	KindDataset   Kind = "dataset"
+	KindChart     Kind = "chart"
+	KindDashboard Kind = "dashboard"
+)
+
+// Asset is a search hit.
+type Asset struct {
+	Kind        Kind
+	ID          int
+	Name        string
+	Description string
+}
+
+// Dataset is a table or a saved query, with its metrics.
+type Dataset struct {
+	ID          int
+	Name        string // of a physical dataset, also its table's
+	Description string
+	Database    Database
+	Catalog     string
+	Schema      string
+	SQL         string // of a virtual dataset
+	TimeColumn  string // the main one, if any
+	Columns     []Column
+	Metrics     []Metric
+}
+
+// ColumnKind is what a column holds, whatever the engine calls it.
+type ColumnKind string
+
+// The kinds of column.
+const (
+	Text    ColumnKind = "text"
+	Number  ColumnKind = "number"
+	Time    ColumnKind = "time"
+	Boolean ColumnKind = "boolean"
+	Other   ColumnKind = "other"
+)
+
+// Column is a column of a table or a dataset.
+type Column struct {
+	Name        string
+	Type        string // the engine's name for it
+	Kind        ColumnKind
+	Label       string
+	Description string
+	Expression  string // of a calculated column
+	PrimaryKey  bool
+	References  string // "table.column" of a foreign key
+}
+
+// Metric is a saved aggregate.
+type Metric struct {
+	Name        string
+	Label       string
+	Description string
+	Expression  string
+}
+
+// Chart is a saved chart.
+type Chart struct {
+	ID          int
+	Name        string
+	Description string
+	VizType     string
+	DatasetID   int
+	FormData    map[string]any // Superset's params; numbers are json.Number
+}
+
+// Dashboard is a saved dashboard.
+type Dashboard struct {
+	ID      int
+	Title   string
+	Charts  []Chart
+	Filters []Control
+}
+
+// Control is a filter of a dashboard's filter bar, whatever its value.
+type Control struct {
+	Name      string
+	Column    string // empty for a time range
+	DatasetID int
+}

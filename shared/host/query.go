@@ -1,0 +1,74 @@
+package host
+
+import "github.com/superset-loupe/loupe/shared/chat"
+
+// TemporalRange is the operator whose value is a time range in Superset's words, such as
+// "2026-01-01 : 2026-02-01" (the end is left out), "Last month" or "No filter".
+const TemporalRange = "TEMPORAL_RANGE"
+
+// Operators are the filter operators, as Superset spells them.
+var Operators = []string{
+	"==", "!=", ">", ">=", "<", "<=", "IN", "NOT IN", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE",
+	"IS NULL", "IS NOT NULL", "IS TRUE", "IS FALSE", TemporalRange,
+}
+
+// Grains are the time grains that every host has, as Superset spells them. Weeks start on Monday.
+var Grains = []string{"PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M", "P1Y"}
+
+// Query is a question about one dataset. Its SQL fragments have passed the guard, its column names are
+// the dataset's own spelling, and its operators are among Operators.
+//
+// The result's columns are GroupBy's labels and then Metrics' labels. With no metrics, its rows are the
+// distinct combinations of GroupBy.
+type Query struct {
+	Dataset Dataset
+	Metrics []Measure
+	GroupBy []Dimension
+	Filters []chat.Filter // all must hold; a time range is a TemporalRange filter
+	Where   []string      // SQL conditions on rows
+	Having  []string      // SQL conditions on groups
+	OrderBy []Order
+	Limits  Limits
+}
+
+// Measure is the saved metric named Label or, with SQL, an ad hoc aggregate.
+type Measure struct {
+	Label string
+	SQL   string
+}
+
+// Dimension is the column named Label or, with SQL, an expression. A grain truncates it as a time.
+type Dimension struct {
+	Label string
+	SQL   string
+	Grain string
+}
+
+// Order sorts by the metric or dimension of the query that has this label.
+type Order struct {
+	Label      string
+	Descending bool
+}
+
+// Statement is raw SQL and where it runs.
+type Statement struct {
+	Namespace
+	SQL    string
+	Limits Limits
+}
+
+// Limits bound a result while it is read. Both are positive.
+type Limits struct {
+	Rows  int
+	Bytes int // of the rows as JSON
+}
+
+// Result is the rows of a query. A value is nil, a bool, a string, an int64, a float64 or a json.Number;
+// what JSON or a float64 would damage (a huge integer, a long decimal, a time, bytes, an infinity) is a string.
+type Result struct {
+	SQL       string   // as it ran
+	Columns   []string // names may repeat
+	Rows      [][]any
+	Truncated bool          // there was more than Limits allow
+	Rejected  []chat.Filter // filters that the host did not apply
+}
