@@ -13,13 +13,21 @@ const (
 	aliasHashLength = 8
 )
 
-// aliases maps, one to one, registered tool names to names that match ^[a-zA-Z][a-zA-Z0-9_]{0,63}$.
+// Alias returns the name by which a model knows a tool, unless another tool already has that name.
+// It matches ^[a-zA-Z][a-zA-Z0-9_]{0,63}$, and a name that does so is its own alias.
+func Alias(name string) string {
+	if validName(name) {
+		return name
+	}
+	return hashed(name)
+}
+
+// aliases maps registered tool names to their aliases, one to one.
 type aliases struct {
 	byName, byAlias map[string]string
 }
 
-// aliasesFor names the tools on offer and those that the history called. A valid name is its own alias. Any
-// other alias depends on its name alone, unless it is already taken.
+// aliasesFor names the tools on offer and those that the history called. Valid names choose first.
 func aliasesFor(tools []Tool, turns []chat.Turn) aliases {
 	a := aliases{make(map[string]string, len(tools)), make(map[string]string, len(tools))}
 	for _, tool := range tools {
@@ -44,9 +52,9 @@ func (a aliases) add(name string) {
 	if _, known := a.byName[name]; known {
 		return
 	}
-	alias := name
-	for !validName(alias) || a.taken(alias) {
-		alias = readable(name) + "_" + digest(alias, aliasHashLength)
+	alias := Alias(name)
+	for a.taken(alias) {
+		alias = hashed(alias)
 	}
 	a.byName[name], a.byAlias[alias] = alias, name
 }
@@ -64,8 +72,9 @@ func (a aliases) registered(alias string) string {
 	return alias
 }
 
-// readable is as much of a name as fits before an alias's hash.
-func readable(name string) string {
+// hashed is as much of a name as is allowed and fits, and then a hash of all of it.
+func hashed(name string) string {
+	hash := digest(name, aliasHashLength)
 	name = strings.Map(func(r rune) rune {
 		if notInName(r) {
 			return '_'
@@ -75,7 +84,7 @@ func readable(name string) string {
 	if name == "" || !isLetter(rune(name[0])) {
 		name = "tool_" + name
 	}
-	return name[:min(len(name), maxNameLength-1-aliasHashLength)]
+	return name[:min(len(name), maxNameLength-1-aliasHashLength)] + "_" + hash
 }
 
 func digest(text string, length int) string {
