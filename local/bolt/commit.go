@@ -1,0 +1,100 @@
+package bolt
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"syscall"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/store"
+)
+
+type commit struct {
+	writes []store.Write
+	err    error
+	turn   chan bool // true: write the queue; false: yours was written
+}
+
+// Commit implements store.Table. Commits that arrive during a write to disk share the next one, so a lone
+// caller waits for nothing and many share the cost of a sync.
+func (t *Table) Commit(ctx context.Context, writes ...store.Write) error {
+	if err := errors.Join(ctx.Err(), store.CheckLimits(writes)); err != nil {
+		return err
+	}
+	mine := &commit{writes: writes, turn: make(chan bool, 1)}
+	t.mu.Lock()
+	t.queue = append(t.queue, mine)
+	if !t.leading {
+		t.leading = true
+		mine.turn <- true
+	}
+	t.mu.Unlock()
+	if <-mine.turn {
+		t.lead()
+	}
+	return mine.err
+}
+
+func (t *Table) lead() {
+	t.mu.Lock()
+	group := t.queue
+	t.queue = nil
+	t.mu.Unlock()
+
+	err := t.db.Update(func(tx *bbolt.Tx) error {
+		for _, commit := range group {
+			if commit.err = apply(tx.Bucket(bucket), commit.writes); commit.err != nil && !errors.Is(commit.err, store.ErrCondition) {
+				return commit.err
+			}
+		}
+		return nil
+	})
+	// bbolt passes some causes on only as text.
+	if err != nil && strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
+		err = chat.Errorf(chat.Unavailable, "The disk that holds %s is full. Free some space and try again; what was stored is safe.", t.db.Path())
+	}
+	for _, commit := range group {
+		if err != nil {
+			commit.err = err
+		}
+		commit.turn <- false
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.leading = len(t.queue) > 0; t.leading {
+		t.queue[0].turn <- true
+	}
+}
+
+// apply tests every condition before it writes, so a refused commit leaves the shared transaction clean.
+func apply(items *bbolt.Bucket, writes []store.Write) error {
+	for _, write := range writes {
+		if write.If == store.Always {
+			continue
+		}
+		revision := store.Absent
+		if value := items.Get(encodeKey(write.Key)); value != nil {
+			revision = decode(nil, value, false).Revision
+		}
+		if revision != write.If {
+			return store.ErrCondition
+		}
+	}
+	for _, write := range writes {
+		var err error
+		switch write.Op {
+		case store.Put:
+			err = items.Put(encodeKey(write.Key), encodeValue(write.Item))
+		case store.Delete:
+			err = items.Delete(encodeKey(write.Key))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

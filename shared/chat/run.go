@@ -1,0 +1,100 @@
+package chat
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RunRef names a step of a run. It is all that travels through a workflow.
+type RunRef struct {
+	Thread string `json:"thread"`
+	Run    string `json:"run"`
+	Leg    int    `json:"leg"` // grows each time the run is resumed or restarted; only the latest leg may work
+	Step   int    `json:"step"`
+}
+
+// Run is the work of answering one question. It is rewritten with every batch of frames, so it stays small.
+type Run struct {
+	RunRef
+	Owner        string    `json:"owner"`
+	Exchange     int       `json:"exchange"` // the question's position in its thread, from 0
+	QuestionUUID string    `json:"question"`
+	AnswerUUID   string    `json:"answer"`
+	Status       Status    `json:"status"`
+	CreatedOn    time.Time `json:"created_on"`
+	ChangedOn    time.Time `json:"changed_on"`
+	LastSeq      int       `json:"last_seq"`
+
+	Deadline   time.Time     `json:"deadline"`              // of the work or, while waiting, of the wait
+	TimeLeft   time.Duration `json:"time_left,omitempty"`   // of the work, while waiting
+	TokensLeft int           `json:"tokens_left,omitempty"` // of the user's day when the run began; 0 is no limit
+	Usage      Usage         `json:"usage"`
+	Model      string        `json:"model,omitempty"` // the one that last replied
+}
+
+// Input is what a run needs besides its question. It is kept only until the run ends.
+type Input struct {
+	User        User            `json:"user"`
+	AgentKey    string          `json:"agent_key"`
+	Model       string          `json:"model,omitempty"` // the user's pick, if any
+	Page        json.RawMessage `json:"page,omitempty"`
+	ClientID    string          `json:"client_id,omitempty"`
+	ClientTools []ClientTool    `json:"client_tools,omitempty"`
+}
+
+// Exchange is a question and the steps taken to answer it, as kept for the model.
+type Exchange struct {
+	Question string    `json:"question,omitempty"`
+	AskedOn  time.Time `json:"asked_on,omitzero"`
+	Steps    []Step    `json:"-"`
+}
+
+// Step is one model call and what came of the tools it asked for.
+type Step struct {
+	Context string `json:"context,omitempty"` // the page, when it was new to this step
+	Reply   []Part `json:"reply,omitempty"`
+	Calls   []Call `json:"calls,omitempty"` // one for each call in Reply
+}
+
+// CallState is how far a call has come.
+type CallState string
+
+// The states of a call.
+const (
+	CallNew      CallState = ""
+	CallSent     CallState = "sent" // it has side effects and may have run, so it is never sent again
+	CallWaiting  CallState = "waiting"
+	CallApproved CallState = "approved"
+	CallDone     CallState = "done"
+)
+
+// Call is the progress of one tool call.
+type Call struct {
+	ID     string      `json:"id"`
+	State  CallState   `json:"state,omitempty"`
+	Asked  *ClientCall `json:"asked,omitempty"` // what the browser was asked, if it was
+	Result string      `json:"result,omitempty"`
+	Failed bool        `json:"failed,omitempty"`
+}
+
+// ToolResult is the browser's answer to a ClientCall.
+type ToolResult struct {
+	CallID   string          `json:"call_id"`
+	Result   json.RawMessage `json:"result"`
+	Error    string          `json:"error"`
+	Approved *bool           `json:"approved"`
+	Page     json.RawMessage `json:"page_context"`
+}
+
+// Ending is how a run ends.
+type Ending struct {
+	Status  Status // Complete, Failed or Cancelled
+	Error   string // of Failed
+	Figures []Figure
+}
+
+// Failing returns the ending of a run that could not answer.
+func Failing(reason string) Ending { return Ending{Status: Failed, Error: reason} }
+
+// TimedOut is the ending of a run that used all of its time.
+var TimedOut = Failing("The answer reached its time limit (limits.timeout_seconds) and was stopped. Ask a narrower question, or try again.")

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+// owned is the record of a tombstone and of an entry of the age index.
+type owned struct {
+	Owner  string `json:"owner"`
+	Thread string `json:"thread"`
+}
+
+// DeleteThread ends the thread's run, if one is working, and makes the thread unreachable at once.
+// Its tombstone stays until Purge has removed all that belongs to it.
+func (s *Store) DeleteThread(ctx context.Context, owner, id string) error {
+	err := retry(ctx, func() error {
+		thread, err := s.thread(ctx, owner, id)
+		if err != nil {
+			return err
+		}
+		return s.bury(ctx, thread)
+	})
+	if err != nil || !s.options.SoleProcess {
+		return err
+	}
+	return s.Purge(context.WithoutCancel(ctx), id)
+}
+
+func (s *Store) bury(ctx context.Context, thread threadRecord) error {
+	if thread.LastRun != "" {
+		if err := s.finishIf(ctx, thread.UUID, thread.LastRun, anyRun(cancelled)); err != nil {
+			return err
+		}
+	}
+	return s.commit(ctx,
+		remove(thread.key()).when(thread.revision),
+		remove(ageKey(thread.UUID, thread.Oldest)),
+		put(trashKey(thread.UUID), owned{thread.Owner, thread.UUID}))
+}
+
+// Purge removes all that belongs to a deleted thread. It may be repeated, and does nothing to a live thread.
+func (s *Store) Purge(ctx context.Context, thread string) error {
+	if _, err := s.get(ctx, trashKey(thread), &owned{}); errors.Is(err, ErrNoItem) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	runs, err := list[chat.Run](ctx, s, prefixed(threadPrefix+thread, runPrefix))
+	if err != nil {
+		return err
+	}
+	if err := s.removeRuns(ctx, runs); err != nil {
+		return err
+	}
+	if err := s.removeSpan(ctx, Span{Partition: threadPrefix + thread, From: "A", To: afterAll}); err != nil {
+		return err
+	}
+	return s.commit(ctx, remove(trashKey(thread)))
+}
+
+// removeRuns removes finished runs, each together with the entry that only it can lead to.
+func (s *Store) removeRuns(ctx context.Context, runs []chat.Run) error {
+	for batch := range slices.Chunk(runs, MaxWrites/2) {
+		var writes []Write
+		for _, run := range batch {
+			writes = append(writes, remove(runKey(run.Thread, run.Run)), remove(answerKey(run.Owner, run.AnswerUUID)))
+		}
+		if err := s.commit(ctx, writes...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) removeSpan(ctx context.Context, span Span) error {
+	span.KeysOnly, span.Limit = true, MaxCommitBytes/chunkBytes // DynamoDB counts a deleted item's size
+	for {
+		items, err := s.table.Range(ctx, span)
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		writes := make([]Write, len(items))
+		for i, item := range items {
+			writes[i] = remove(item.Key)
+		}
+		if err := s.commit(ctx, writes...); err != nil || len(items) < span.Limit {
+			return err
+		}
+	}
+}

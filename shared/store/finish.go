@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+var cancelled = chat.Ending{Status: chat.Cancelled}
+
+// finish is the one way a run ends. One commit, conditional on the run being as it was read, writes the
+// transcript and the last frames, frees the thread and removes the token.
+func (s *Store) finish(ctx context.Context, run runRecord, transcript chat.Transcript, frames []chat.Frame, ending chat.Ending, more ...Write) error {
+	var answer chat.Message
+	if _, err := s.get(ctx, messageKey(run.Run, answerSlot), &answer); err != nil {
+		return err
+	}
+	charges, err := s.charge(ctx, run.Run)
+	if err != nil {
+		return err
+	}
+	run.Status, run.LeaseUntil = ending.Status, time.Time{}
+	transcript.Fill(&answer, run.Run)
+	answer.Extra.Error, answer.Extra.Figures = ending.Error, ending.Figures
+
+	last := chat.NewFrame(chat.EventCancelled, struct{}{})
+	switch ending.Status {
+	case chat.Complete:
+		last = chat.NewFrame(chat.EventFinal, chat.Final{Role: chat.RoleAssistant, Content: answer.Content, Figures: ending.Figures})
+	case chat.Failed:
+		last = chat.NewFrame(chat.EventError, chat.Failure{Error: ending.Error})
+	}
+	frames = append(frames, last, chat.NewFrame(chat.EventDone, chat.Done{OK: ending.Status == chat.Complete}))
+
+	writes := append(append(charges, more...), put(messageKey(run.Run, answerSlot), answer),
+		remove(tokenKey(run.Run)), remove(inputKey(run.Run)), remove(activeKey(run.id())))
+	if len(transcript.Content) > run.KeptContent { // the model should know what the user saw of a cut answer
+		cut := chat.Step{Reply: []chat.Part{chat.Text(string(transcript.Content[run.KeptContent:]))}}
+		writes = append(writes, put(stepKey(run.Run, run.Step), cut))
+	}
+	if err := s.commitRun(ctx, &run, frames, writes...); err != nil {
+		return err
+	}
+	s.watchers.wake(endOf(run.id()))
+	return nil
+}
+
+// A verdict says how an unfinished run should end, or nil to leave it be.
+type verdict func(runRecord) (*chat.Ending, error)
+
+func anyRun(ending chat.Ending) verdict {
+	return func(runRecord) (*chat.Ending, error) { return &ending, nil }
+}
+
+// finishIf ends a run from outside its lease, with what its log holds. A run that is over or gone is left be.
+func (s *Store) finishIf(ctx context.Context, thread, id string, decide verdict) error {
+	var transcript chat.Transcript
+	seen := 1 // a busy writer must not outrun us, so a second try reads only the new frames
+	return retry(ctx, func() error {
+		run, err := s.run(ctx, thread, id)
+		if chat.CodeOf(err) == chat.NotFound || run.Status.Finished() {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		ending, err := decide(run)
+		if ending == nil {
+			return err
+		}
+		frames, err := s.frames(ctx, run.Run, seen)
+		if err != nil {
+			return err
+		}
+		for _, frame := range frames {
+			transcript.Apply(frame)
+			seen = frame.Seq
+		}
+		return s.finish(ctx, run, transcript, nil, *ending)
+	})
+}
+
+// Cancel stops one of the owner's runs. A run that is already over stays as it is.
+func (s *Store) Cancel(ctx context.Context, owner, thread, id string) error {
+	run, err := s.Run(ctx, owner, thread, id)
+	if err != nil {
+		return err
+	}
+	return s.finishIf(ctx, thread, run.Run, anyRun(cancelled))
+}
+
+// FailLeg ends a run whose execution has failed, unless it has since paused or moved to a later leg.
+func (s *Store) FailLeg(ctx context.Context, ref chat.RunRef) error {
+	return s.finishIf(ctx, ref.Thread, ref.Run, func(run runRecord) (*chat.Ending, error) {
+		if run.Leg != ref.Leg || run.Status == chat.Waiting {
+			return nil, nil
+		}
+		if now().After(run.Deadline) {
+			return &chat.TimedOut, nil
+		}
+		return new(chat.Failing("Loupe could not finish this answer because its worker failed. Ask again.")), nil
+	})
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+const (
+	pageBytes        = 4 << 20 // a Lambda's reply is 6 MB at most
+	exchangesPerRead = 25
+)
+
+// Messages returns a thread with its newest messages, oldest first, and the cursor of older ones if there
+// are any. A page holds whole exchanges, and ends early when it grows large.
+func (s *Store) Messages(ctx context.Context, owner, id string, page Page) (chat.Thread, []chat.Message, string, error) {
+	thread, err := s.thread(ctx, owner, id)
+	if err != nil {
+		return chat.Thread{}, nil, "", err
+	}
+	newest := thread.Exchanges - 1
+	if page.Cursor != "" {
+		cursor, err := strconv.Atoi(page.Cursor)
+		if err != nil || cursor < 0 {
+			return chat.Thread{}, nil, "", errBadCursor
+		}
+		newest = min(newest, cursor)
+	}
+	messages, cursor, err := s.messagesBackFrom(ctx, thread, newest, page.Limit)
+	slices.Reverse(messages)
+	return s.view(thread), messages, cursor, err
+}
+
+func (s *Store) messagesBackFrom(ctx context.Context, thread threadRecord, newest, limit int) ([]chat.Message, string, error) {
+	messages, size := []chat.Message{}, 0
+	for ; newest >= thread.Pruned; newest -= exchangesPerRead {
+		oldest := max(thread.Pruned, newest-exchangesPerRead+1)
+		items, err := s.table.Range(ctx, exchanges(thread.UUID, messagePrefix, oldest, newest))
+		if err != nil {
+			return nil, "", err
+		}
+		byKey := make(map[Key]Item, len(items))
+		for _, item := range items {
+			byKey[item.Key] = item
+		}
+		for n := newest; n >= oldest; n-- {
+			pair, bytes, err := s.readExchange(ctx, chat.Run{RunRef: chat.RunRef{Thread: thread.UUID}, Exchange: n}, byKey)
+			if err != nil || pair == nil || s.expired(pair[0].CreatedOn) {
+				return messages, "", err
+			}
+			if size += bytes; len(messages) > 0 && (len(messages)+2 > limit || size > pageBytes) {
+				return messages, strconv.Itoa(n), nil
+			}
+			messages = append(messages, pair[answerSlot], pair[questionSlot])
+		}
+	}
+	return messages, "", nil
+}
+
+// readExchange returns a question and its answer with their stored size, or nil while they are being removed.
+func (s *Store) readExchange(ctx context.Context, at chat.Run, items map[Key]Item) ([]chat.Message, int, error) {
+	pair, size := make([]chat.Message, 2), 0
+	for slot := range pair {
+		item, ok := items[messageKey(at, slot)]
+		if !ok {
+			return nil, 0, nil
+		}
+		body, err := s.body(ctx, item)
+		if err == nil {
+			err = json.Unmarshal(body, &pair[slot])
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		size += len(body)
+	}
+	answer := &pair[answerSlot]
+	if item, ok := items[messageKey(at, feedbackSlot)]; ok {
+		var feedback chat.Feedback
+		if err := s.decode(ctx, item, &feedback); err != nil {
+			return nil, 0, err
+		}
+		answer.Liked = &feedback.Liked
+	}
+	if answer.Status.Finished() {
+		return pair, size, nil
+	}
+	return pair, size, s.catchUp(ctx, at.Thread, answer)
+}
+
+// catchUp brings an unfinished answer up to date from its run's log.
+func (s *Store) catchUp(ctx context.Context, thread string, answer *chat.Message) error {
+	run, err := s.run(ctx, thread, answer.Extra.RunID)
+	if err != nil {
+		return err
+	}
+	if run.Status.Finished() { // just now
+		_, err := s.get(ctx, messageKey(run.Run, answerSlot), answer)
+		return err
+	}
+	transcript, err := s.transcript(ctx, run.Run)
+	transcript.Fill(answer, run.Run)
+	return err
+}
+
+var errNoAnswer = chat.Errorf(chat.NotFound, "There is no such answer. It may have been deleted or have expired.")
+
+// Rate stores the owner's feedback on an answer, replacing any earlier one.
+func (s *Store) Rate(ctx context.Context, owner, messageUUID string, liked bool, comment string) error {
+	if !isID(messageUUID) {
+		return errNoAnswer
+	}
+	var ref chat.RunRef
+	if _, err := s.get(ctx, answerKey(owner, messageUUID), &ref); errors.Is(err, ErrNoItem) {
+		return errNoAnswer
+	} else if err != nil {
+		return err
+	}
+	return retry(ctx, func() error {
+		thread, run, err := s.ownedRun(ctx, owner, ref.Thread, ref.Run)
+		if err != nil {
+			return err
+		}
+		return s.commit(ctx, check(thread.key(), thread.revision),
+			put(messageKey(run.Run, feedbackSlot), chat.Feedback{Liked: liked, Comment: comment, CreatedOn: now()}))
+	})
+}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+type threadRecord struct {
+	chat.Thread
+	Owner     string    `json:"owner"`
+	Exchanges int       `json:"exchanges"`
+	Pruned    int       `json:"pruned,omitempty"` // exchanges before this one are gone
+	LastRun   string    `json:"last_run,omitempty"`
+	Oldest    time.Time `json:"oldest"`             // nothing in the thread is older; its place in the age index
+	QuotedOn  time.Time `json:"quoted_on,omitzero"` // when the title quotes a question, it expires with it
+
+	revision string
+}
+
+func (t threadRecord) key() Key { return threadKey(t.Owner, t.UUID) }
+
+// write replaces the thread unless it has changed since it was read.
+func (t threadRecord) write() Write { return put(t.key(), t).when(t.revision) }
+
+// view is the thread as served.
+func (s *Store) view(thread threadRecord) chat.Thread {
+	thread.MessageCount = 2 * (thread.Exchanges - thread.Pruned)
+	if !thread.QuotedOn.IsZero() && s.expired(thread.QuotedOn) {
+		thread.Title = ""
+	}
+	return thread.Thread
+}
+
+var errNoThread = chat.Errorf(chat.NotFound, "There is no such thread. It may have been deleted or have expired.")
+
+// isID keeps what a caller made up out of keys.
+func isID(text string) bool { return len(text) == 36 && uuid.Validate(text) == nil }
+
+// storedThread returns a thread even when it has expired.
+func (s *Store) storedThread(ctx context.Context, owner, id string) (thread threadRecord, err error) {
+	if !isID(id) {
+		return thread, errNoThread
+	}
+	thread.revision, err = s.get(ctx, threadKey(owner, id), &thread)
+	if errors.Is(err, ErrNoItem) {
+		err = errNoThread
+	}
+	return thread, err
+}
+
+func (s *Store) thread(ctx context.Context, owner, id string) (threadRecord, error) {
+	thread, err := s.storedThread(ctx, owner, id)
+	if err == nil && s.expired(thread.ChangedOn) {
+		err = errNoThread
+	}
+	return thread, err
+}
+
+// CreateThread starts an empty thread.
+func (s *Store) CreateThread(ctx context.Context, owner, title, agentKey string) (chat.Thread, error) {
+	created := now()
+	thread := threadRecord{Owner: owner, Oldest: created, Thread: chat.Thread{
+		UUID:  uuid.Must(uuid.NewV7()).String(), // sorts by age
+		Title: title, Status: chat.Active, AgentKey: agentKey, CreatedOn: created, ChangedOn: created,
+	}}
+	return thread.Thread, s.commit(ctx, append(s.ageWrites(thread), thread.write())...)
+}
+
+// Thread returns one of the owner's threads.
+func (s *Store) Thread(ctx context.Context, owner, id string) (chat.Thread, error) {
+	thread, err := s.thread(ctx, owner, id)
+	return s.view(thread), err
+}
+
+// Page asks for part of a list. Cursor is empty, or what the previous page returned.
+type Page struct {
+	Limit  int
+	Cursor string
+}
+
+var errBadCursor = chat.Errorf(chat.Malformed, "The cursor is not one that Loupe returned. Start again without it.")
+
+// Threads returns the owner's threads, newest first, and the cursor of the next page if there is one.
+func (s *Store) Threads(ctx context.Context, owner string, page Page) ([]chat.Thread, string, error) {
+	span := prefixed(userPrefix+owner, threadPrefix)
+	span.Reverse, span.Limit = true, page.Limit+1
+	if page.Cursor != "" {
+		if !isID(page.Cursor) {
+			return nil, "", errBadCursor
+		}
+		span.To = threadPrefix + page.Cursor
+	}
+	threads := []chat.Thread{}
+	for {
+		records, err := list[threadRecord](ctx, s, span)
+		if err != nil {
+			return nil, "", err
+		}
+		for i, record := range records {
+			if len(threads) == page.Limit {
+				return threads, record.UUID, nil
+			}
+			if i == page.Limit { // some had expired; read on from here
+				span.To = threadPrefix + record.UUID
+			} else if !s.expired(record.ChangedOn) {
+				threads = append(threads, s.view(record))
+			}
+		}
+		if len(records) < span.Limit {
+			return threads, "", nil
+		}
+	}
+}
+
+// ThreadUpdate holds the fields to change.
+type ThreadUpdate struct {
+	Title  *string            `json:"title"`
+	Status *chat.ThreadStatus `json:"status"`
+}
+
+// UpdateThread renames, archives or restores a thread.
+func (s *Store) UpdateThread(ctx context.Context, owner, id string, update ThreadUpdate) (chat.Thread, error) {
+	var thread threadRecord
+	err := retry(ctx, func() (err error) {
+		if thread, err = s.thread(ctx, owner, id); err != nil {
+			return err
+		}
+		if update.Title != nil {
+			thread.Title, thread.QuotedOn = *update.Title, time.Time{}
+		}
+		if update.Status != nil {
+			thread.Status = *update.Status
+		}
+		thread.ChangedOn = now()
+		return s.commit(ctx, thread.write())
+	})
+	return s.view(thread), err
+}
