@@ -1,0 +1,114 @@
+package sqlguard
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// functionRule names functions that are refused in some engines, and says why.
+// A name that ends in * is a prefix.
+type functionRule struct {
+	engines engines
+	effect  string
+	names   string
+}
+
+type functionEffect struct {
+	engines engines
+	effect  string
+	prefix  string
+}
+
+// functionIndex finds the rules for a name. Prefixes are filed under their first letters.
+type functionIndex struct {
+	exact, prefixes map[string][]functionEffect
+}
+
+const shortestPrefix = 3
+
+func indexFunctions(rules []functionRule) functionIndex {
+	index := functionIndex{map[string][]functionEffect{}, map[string][]functionEffect{}}
+	for _, rule := range rules {
+		for name := range strings.FieldsSeq(rule.names) {
+			table, key := index.exact, name
+			prefix, isPrefix := strings.CutSuffix(name, "*")
+			if isPrefix {
+				table, key = index.prefixes, prefix[:shortestPrefix]
+			}
+			table[key] = append(table[key], functionEffect{rule.engines, rule.effect, prefix})
+		}
+	}
+	return index
+}
+
+// find returns the effect of the named function, or "" when no rule names it.
+func (x functionIndex) find(name string, e engines) string {
+	for _, candidates := range [][]functionEffect{x.exact[name], x.prefixes[name[:min(len(name), shortestPrefix)]]} {
+		for _, candidate := range candidates {
+			if e.may(candidate.engines) && strings.HasPrefix(name, candidate.prefix) {
+				return candidate.effect
+			}
+		}
+	}
+	return ""
+}
+
+// screenCall refuses the name at i if it calls a function with an effect.
+func (w *walker) screenCall(i int) error {
+	t, before, after := w.at(i), w.key(i-1), w.key(i+1)
+	if after != "(" && after != "." && before != "." {
+		return nil
+	}
+	name := t.folded()
+	var effect string
+	switch {
+	case after == "(" && !t.declares && before != "as":
+		if name == "identifier" && w.engines.may(snowflake|spark) {
+			return w.screenIdentifier(i)
+		}
+		effect = w.callEffect(name)
+	case before == "." && name == "nextval" && w.engines.may(snowflake|oracle|mysql):
+		effect = advancesSequence
+	case before == "." && w.engines.may(postgres|redshift):
+		// x.f is another way to write f(x).
+		if effect = effects.find(name, postgres); w.key(i-2) == ")" && effect == "" {
+			effect = w.callEffect(name)
+		}
+	}
+	if effect == "" && after == "." && !t.declares {
+		if effect = packages.find(name, w.engines); effect != "" && harmless.find(name+"."+w.at(i+2).folded(), w.engines) != "" {
+			effect = ""
+		}
+	}
+	if effect == "" {
+		return nil
+	}
+	return fmt.Errorf("%s %s, so it is not allowed in a read-only query; remove the call", excerpt(t.text), effect)
+}
+
+func (w *walker) callEffect(name string) string {
+	if effect := effects.find(name, w.engines); effect != "" {
+		return effect
+	}
+	if effect := families.find(name, w.engines); effect != "" && harmless.find(name, w.engines) == "" {
+		return effect
+	}
+	return ""
+}
+
+// screenIdentifier refuses IDENTIFIER(...) where it could stand for a refused function.
+func (w *walker) screenIdentifier(i int) error {
+	end := w.next(i + 1)
+	isCall := w.key(end) == "("
+	if w.at(i+2).kind == stringToken && end == i+4 {
+		parts := splitName(fold(w.at(i + 2).text))
+		name := parts[len(parts)-1]
+		if name != "nextval" && (!isCall || w.callEffect(name) == "" && name != "identifier") {
+			return nil
+		}
+	} else if !isCall {
+		return nil
+	}
+	return errors.New("IDENTIFIER(...) may name a function or sequence with an effect; write the name itself")
+}

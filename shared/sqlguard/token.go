@@ -1,0 +1,99 @@
+package sqlguard
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type tokenKind uint8
+
+const (
+	endToken    tokenKind = iota // before the first token or after the last
+	wordToken                    // an unquoted name or keyword
+	memberToken                  // an unquoted name after a dot, which is never a keyword
+	quotedToken                  // a quoted name
+	stringToken
+	numberToken
+	variableToken
+	symbolToken
+)
+
+type token struct {
+	text       string // as written; for a string or quoted name, its value
+	key        string // a word in lower case, or a symbol; otherwise empty
+	start, end int32  // byte offsets
+	closer     int32  // for an opening bracket, the index of its partner
+	kind       tokenKind
+
+	declares    bool // names a table, alias or CTE, and so is neither a value nor a call
+	inCondition bool
+}
+
+func (t *token) isName() bool {
+	return t.kind == wordToken || t.kind == memberToken || t.kind == quotedToken
+}
+
+func (t *token) opens() bool { return t.closer != 0 }
+
+// folded is the token's name as the rules spell it.
+func (t *token) folded() string {
+	if t.kind == wordToken {
+		return t.key
+	}
+	return fold(t.text)
+}
+
+// endsOperand reports whether a value can end with this token.
+func (t *token) endsOperand() bool {
+	switch t.kind {
+	case endToken:
+		return false
+	case symbolToken:
+		return t.key == ")" || t.key == "]" || t.key == "}" || t.key == "?"
+	default:
+		return !expectsOperand[t.key]
+	}
+}
+
+var expectsOperand = words(`select distinct from join where having on by as and or not in is like ilike
+	between case when then else escape`)
+
+// fold lowers the case of a name. It goes by way of upper case because some
+// engines match keywords so, which makes a dotless ı an I.
+func fold(name string) string {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
+		}
+	}
+	return strings.ToLower(name)
+}
+
+// lowerASCII keeps every byte offset.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
+// excerpt shortens the author's text for a reason.
+func excerpt(text string) string {
+	const most = 60
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}
+
+func words(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
