@@ -1,0 +1,68 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+// Agent is a profile as users see it.
+type Agent struct {
+	Key         string   `json:"key"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Tools       []string `json:"tools"`
+}
+
+func (s *Server) profileKeys(user chat.User) []string {
+	return slices.DeleteFunc(s.Config.ProfileKeys(), func(key string) bool { return !s.Config.Profiles[key].Admits(user.Roles) })
+}
+
+// profile returns one that the user may pick; an empty key is the first of those.
+func (s *Server) profile(user chat.User, key string) (string, config.Profile, error) {
+	keys := s.profileKeys(user)
+	if len(keys) == 0 {
+		return "", config.Profile{}, chat.Errorf(chat.Forbidden, "None of Loupe's profiles is open to your roles. Ask an administrator.")
+	}
+	if key = cmp.Or(key, keys[0]); !slices.Contains(keys, key) {
+		return "", config.Profile{}, chat.Errorf(chat.Invalid, "Unknown agent_key. Choose from: %s.", strings.Join(keys, ", "))
+	}
+	profile, _ := s.Config.Profile(key)
+	return key, profile, nil
+}
+
+func (s *Server) listAgents(c *call) error {
+	agents := []Agent{}
+	for _, key := range s.profileKeys(c.user) {
+		profile, _ := s.Config.Profile(key)
+		agents = append(agents, Agent{key, profile.Name, profile.Description, append([]string{}, s.Tools(profile)...)})
+	}
+	return c.reply(http.StatusOK, agents, nil)
+}
+
+func (s *Server) listModels(c *call) error { return c.reply(http.StatusOK, s.Config.ModelNames(), nil) }
+
+// Suggestions is the result of SuggestPrompts.
+type Suggestions struct {
+	Enabled bool     `json:"enabled"`
+	Prompts []string `json:"prompts"`
+}
+
+func (s *Server) suggestPrompts(c *call) error {
+	var body struct {
+		Page json.RawMessage `json:"page_context"`
+	}
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	if err := checkPage(&body.Page); err != nil || s.Suggest == nil {
+		return c.reply(http.StatusOK, Suggestions{Prompts: []string{}}, err)
+	}
+	prompts, err := s.Suggest(c.Context(), c.user, c.token, body.Page)
+	return c.reply(http.StatusOK, Suggestions{true, append([]string{}, prompts...)}, err)
+}

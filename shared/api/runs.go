@@ -1,0 +1,144 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/store"
+)
+
+// Question is the body of PostMessage.
+type Question struct {
+	Content     string            `json:"content"`
+	RequestID   string            `json:"request_id,omitempty"`
+	AgentKey    string            `json:"agent_key,omitempty"`
+	Model       string            `json:"model,omitempty"`
+	Page        json.RawMessage   `json:"page_context,omitempty"`
+	ClientID    string            `json:"client_id,omitempty"`
+	ClientTools []chat.ClientTool `json:"client_tools,omitempty"`
+}
+
+// Accepted is the result of PostMessage.
+type Accepted struct {
+	MessageUUID          string `json:"message_uuid"`
+	AssistantMessageUUID string `json:"assistant_message_uuid"`
+	RunID                string `json:"run_id"`
+}
+
+func (s *Server) postMessage(c *call) error {
+	var question Question
+	if err := c.read(&question); err != nil {
+		return err
+	}
+	run, err := s.accept(c, c.thread(), question)
+	return c.reply(http.StatusAccepted, Accepted{run.QuestionUUID, run.AnswerUUID, run.Run}, err)
+}
+
+// accept checks a question, stores it and starts its run.
+func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, error) {
+	err := cmp.Or(required("content", strings.TrimSpace(question.Content) != ""), atMost(maxContent, "content", question.Content),
+		atMost(maxID, "request_id", question.RequestID), atMost(maxID, "client_id", question.ClientID),
+		checkPage(&question.Page), checkClientTools(question.ClientTools))
+	if err != nil {
+		return chat.Run{}, err
+	}
+	if models := s.Config.ModelNames(); question.Model != "" && !slices.Contains(models, question.Model) {
+		return chat.Run{}, chat.Errorf(chat.Invalid, "Unknown model. Choose from: %s.", strings.Join(models, ", "))
+	}
+	if question.AgentKey == "" {
+		thread, err := s.Store.Thread(c.Context(), c.user.ID, threadID)
+		if err != nil {
+			return chat.Run{}, err
+		}
+		question.AgentKey = thread.AgentKey
+	}
+	key, profile, err := s.profile(c.user, question.AgentKey)
+	if err != nil {
+		return chat.Run{}, err
+	}
+	run, _, err := s.Store.Accept(c.Context(), store.Question{
+		Thread: threadID, Content: question.Content, RequestID: question.RequestID, Token: c.token, Timeout: profile.Limits.Timeout(),
+		Input: chat.Input{User: c.user, AgentKey: key, Model: question.Model, Page: question.Page,
+			ClientID: question.ClientID, ClientTools: question.ClientTools},
+	})
+	if err == nil && run.Status == chat.Pending {
+		s.start(c.Context(), run)
+	}
+	return run, err
+}
+
+func checkClientTools(tools []chat.ClientTool) error {
+	if len(tools) > maxClientTools {
+		return chat.Errorf(chat.Invalid, "client_tools has %d tools; the limit is %d.", len(tools), maxClientTools)
+	}
+	for i, tool := range tools {
+		if err := cmp.Or(required("A client tool's name", strings.TrimSpace(tool.Name) != ""), atMost(maxID, "A client tool's name", tool.Name)); err != nil {
+			return err
+		}
+		if !bytes.HasPrefix(tool.InputSchema, []byte("{")) {
+			return chat.Errorf(chat.Invalid, "The client tool %q needs an input_schema that is an object.", tool.Name)
+		}
+		if slices.ContainsFunc(tools[:i], func(earlier chat.ClientTool) bool { return earlier.Name == tool.Name }) {
+			return chat.Errorf(chat.Invalid, "client_tools has %q twice.", tool.Name)
+		}
+	}
+	return nil
+}
+
+// start never fails the request: the run is stored, and the sweep starts it if this is lost.
+func (s *Server) start(ctx context.Context, run chat.Run) {
+	if s.Config.Execution == config.Inline {
+		return
+	}
+	if err := s.Start(context.WithoutCancel(ctx), run.RunRef); err != nil {
+		slog.Error("could not start a run", "run", run.Run, "error", err)
+	}
+}
+
+func (s *Server) cancel(c *call) error {
+	var body struct {
+		RunID string `json:"run_id"`
+	}
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	if err := required("run_id", body.RunID != ""); err != nil {
+		return err
+	}
+	return c.acknowledge(s.Store.Cancel(c.Context(), c.user.ID, c.thread(), body.RunID))
+}
+
+// ToolResult is the body of PostToolResult.
+type ToolResult struct {
+	RunID string `json:"run_id"`
+	chat.ToolResult
+}
+
+func (s *Server) postToolResult(c *call) error {
+	var result ToolResult
+	if err := c.read(&result); err != nil {
+		return err
+	}
+	_, err := s.resolve(c, c.thread(), result)
+	return c.acknowledge(err)
+}
+
+// resolve stores the answer to a pending call, and starts the run's next leg if that was the last one.
+func (s *Server) resolve(c *call, threadID string, result ToolResult) (chat.Run, error) {
+	if err := cmp.Or(required("run_id", result.RunID != ""), required("call_id", result.CallID != ""), checkPage(&result.Page)); err != nil {
+		return chat.Run{}, err
+	}
+	run, resumed, err := s.Store.Resolve(c.Context(), c.user.ID, threadID, result.RunID, c.token, result.ToolResult)
+	if resumed {
+		s.start(c.Context(), run)
+	}
+	return run, err
+}
