@@ -1,0 +1,210 @@
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+)
+
+const (
+	connectTime = 10 * time.Second
+	// drainTime is how long the rest of a cut result may take to arrive before its query is cancelled.
+	drainTime = 50 * time.Millisecond
+	// cancelTime is how long the server has to answer a cancellation before the connection is dropped.
+	cancelTime = 2 * time.Second
+
+	// begin also fixes the settings on which quoting and the forms of values depend.
+	begin = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on; SET LOCAL client_encoding = 'UTF8';
+		SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`
+	// Nothing is ever committed. Advisory locks would outlive the rollback.
+	end = "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()"
+)
+
+// strayPassword matches an address in which a password's own /, ? or # has ended the host early.
+var strayPassword = regexp.MustCompile(`^[^/?#]*(/[^?]*|\?[^=]*|#.*)@|^[^/?#@]*:[^/?#@]*\?.*@`)
+
+// postgres is the PostgreSQL engine.
+type postgres struct {
+	pool     *pgxpool.Pool
+	address  string // host and port
+	database host.Database
+}
+
+// openPostgres takes a URL without its scheme.
+func openPostgres(ctx context.Context, address string) (engine, error) {
+	config, err := pgxpool.ParseConfig("postgres://" + address)
+	if err != nil || strayPassword.MatchString(address) { // err would quote the URL
+		return nil, chat.Errorf(chat.Invalid, "The PostgreSQL URL cannot be read. Write it as postgres://user:password@host:port/database, "+
+			"percent-encode any of @ : / ? # %% in the password, and check its options and the certificate files that they name.")
+	}
+	conn := config.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTime)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "loupe")
+	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelTime}
+	}
+	if !strings.Contains(address, "pool_max_conns=") {
+		config.MaxConns = 16
+	}
+	p := &postgres{address: net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port)))}
+	if p.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+		return nil, p.explain(ctx, err)
+	}
+	rows, err := p.all(ctx, "SELECT current_database(), current_schema()")
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	p.database = host.Database{ID: DatabaseID, Name: text(rows[0][0]), Dialect: "postgresql", DefaultSchema: text(rows[0][1])}
+	return p, nil
+}
+
+func (p *postgres) describe() host.Database { return p.database }
+
+func (p *postgres) close() { p.pool.Close() }
+
+func (p *postgres) validate(ctx context.Context, statement host.Statement) error {
+	return p.with(ctx, statement, func(*pgconn.PgConn, []pgconn.FieldDescription) error { return nil })
+}
+
+func (p *postgres) execute(ctx context.Context, statement host.Statement) (result host.Result, err error) {
+	err = p.with(ctx, statement, func(conn *pgconn.PgConn, fields []pgconn.FieldDescription) error {
+		reading, stop := context.WithCancel(ctx)
+		defer stop()
+		reader := conn.ExecPrepared(reading, "", nil, nil, nil)
+		rows, row, wanted := host.NewRows(statement.Limits), make([]any, len(fields)), true
+		for wanted && reader.NextRow() {
+			for i, raw := range reader.Values() {
+				row[i] = decode(fields[i].DataTypeOID, raw, statement.Limits.Bytes)
+			}
+			wanted = rows.Add(row)
+		}
+		if !wanted {
+			defer time.AfterFunc(drainTime, stop).Stop()
+		}
+		if _, err := reader.Close(); err != nil && wanted {
+			return err
+		}
+		columns := make([]string, len(fields))
+		for i, field := range fields {
+			columns[i] = field.Name
+		}
+		result = rows.Result(statement.SQL, columns)
+		return nil
+	})
+	return result, err
+}
+
+// with prepares a statement in a read-only transaction. Preparing admits only one statement, and asking
+// for columns shuts out COPY, DO, SET and the other commands that such a transaction would allow.
+func (p *postgres) with(ctx context.Context, statement host.Statement, use func(*pgconn.PgConn, []pgconn.FieldDescription) error) error {
+	if strings.ContainsRune(statement.SQL, 0) {
+		return refused("the SQL holds a NUL character")
+	}
+	pooled, err := p.pool.Acquire(ctx)
+	if err != nil {
+		return p.explain(ctx, err)
+	}
+	defer pooled.Release() // which drops a connection that is still in a transaction
+	conn := pooled.Conn().PgConn()
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTime)
+		defer cancel()
+		_ = conn.Exec(ctx, end).Close()
+	}()
+	setUp := begin
+	if statement.Schema != "" {
+		setUp += "; SET LOCAL search_path = " + identifier(statement.Schema)
+	}
+	if err := conn.Exec(ctx, setUp).Close(); err != nil {
+		return p.explain(ctx, err)
+	}
+	prepared, err := conn.Prepare(ctx, "", statement.SQL, nil)
+	switch {
+	case err != nil:
+		return p.explain(ctx, err)
+	case len(prepared.Fields) == 0:
+		return refused("the connection is read-only, and runs only queries")
+	case len(prepared.ParamOIDs) > 0:
+		return refused("the SQL has a placeholder; write the value in its place")
+	}
+	return p.explain(ctx, use(conn, prepared.Fields))
+}
+
+// decode reads a value in PostgreSQL's text format, which is exact. It copies at most longest bytes.
+func decode(oid uint32, raw []byte, longest int) any {
+	if raw == nil {
+		return nil
+	}
+	written := string(raw[:min(len(raw), longest)])
+	switch oid {
+	case pgtype.BoolOID:
+		return written == "t"
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.OIDOID, pgtype.NumericOID:
+		return json.Number(written)
+	case pgtype.Float4OID, pgtype.Float8OID:
+		if number, err := strconv.ParseFloat(written, 64); err == nil {
+			return number
+		}
+	case pgtype.ByteaOID:
+		return "0x" + strings.TrimPrefix(written, `\x`)
+	}
+	return written
+}
+
+func refused(why string) error {
+	return chat.Errorf(chat.Invalid, "PostgreSQL refused the query: %s", why)
+}
+
+func (p *postgres) explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	refusal, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case answered && connecting:
+		return chat.Errorf(chat.Unavailable, "PostgreSQL at %s refused the connection: %s. Check the user, password and database in the URL.", p.address, refusal.Message)
+	case answered && refusal.SeverityUnlocalized == "ERROR" && refusal.Hint != "":
+		return refused(fmt.Sprintf("%s (%s)", refusal.Message, refusal.Hint))
+	case answered && refusal.SeverityUnlocalized == "ERROR":
+		return refused(refusal.Message)
+	}
+	return chat.Errorf(chat.Unavailable, "PostgreSQL at %s cannot be reached: %s. Check that it is running, and the host, port and sslmode in the URL.", p.address, rootCause(err))
+}
+
+// rootCause drops the driver's wrapping, which repeats itself for each attempt and quotes the URL's parts.
+func rootCause(err error) string {
+	for {
+		switch wrapper := err.(type) { //nolint:errorlint // this is the unwrapping
+		case interface{ Unwrap() []error }:
+			causes := wrapper.Unwrap()
+			err = causes[len(causes)-1]
+		case interface{ Unwrap() error }:
+			if wrapper.Unwrap() == nil {
+				return err.Error()
+			}
+			err = wrapper.Unwrap()
+		default:
+			return strings.Replace(err.Error(), context.DeadlineExceeded.Error(), "it did not answer in time", 1)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/host"
+)
+
+const readableSchema = `n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`
+
+var (
+	// categoryKinds maps pg_type.typcategory.
+	categoryKinds  = map[string]host.ColumnKind{"S": host.Text, "E": host.Text, "N": host.Number, "D": host.Time, "B": host.Boolean}
+	postgresGrains = map[string]string{
+		"PT1S": "second", "PT1M": "minute", "PT1H": "hour", "P1D": "day", "P1W": "week", "P1M": "month", "P3M": "quarter", "P1Y": "year",
+	}
+)
+
+func (p *postgres) all(ctx context.Context, sql string) ([][]any, error) {
+	result, err := p.execute(ctx, host.Statement{SQL: sql, Limits: host.Limits{Rows: math.MaxInt, Bytes: math.MaxInt}})
+	return result.Rows, err
+}
+
+func (p *postgres) schemas(ctx context.Context) ([]string, error) {
+	rows, err := p.all(ctx, "SELECT nspname FROM pg_namespace n WHERE "+readableSchema+" ORDER BY 1")
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = text(row[0])
+	}
+	return names, err
+}
+
+func (p *postgres) tables(ctx context.Context) ([]table, error) {
+	rows, err := p.all(ctx, `SELECT n.nspname, c.relname, d.description
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
+		WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND `+readableSchema+`
+		AND has_any_column_privilege(c.oid, 'SELECT') ORDER BY 1, 2`)
+	tables := make([]table, len(rows))
+	for i, row := range rows {
+		tables[i] = table{text(row[0]), text(row[1]), text(row[2])}
+	}
+	return tables, err
+}
+
+func (p *postgres) columns(ctx context.Context, of table) ([]host.Column, error) {
+	rows, err := p.all(ctx, `SELECT a.attname, format_type(a.atttypid, a.atttypmod), t.typcategory, col_description(a.attrelid, a.attnum),
+		EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND a.attnum = ANY (k.conkey)),
+		(SELECT CASE n.nspname WHEN `+quote(of.schema)+` THEN '' ELSE n.nspname || '.' END || c.relname || '.' || r.attname
+			FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+			JOIN pg_attribute r ON (r.attrelid, r.attnum) = (k.confrelid, k.confkey[1])
+			WHERE k.conrelid = a.attrelid AND k.contype = 'f' AND k.conkey = ARRAY[a.attnum] AND NOT c.relispartition LIMIT 1)
+		FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+		WHERE a.attrelid = `+quote(identifier(of.schema)+"."+identifier(of.name))+`::regclass AND a.attnum > 0 AND NOT a.attisdropped
+		AND has_column_privilege(a.attrelid, a.attnum, 'SELECT') ORDER BY a.attnum`)
+	columns := make([]host.Column, len(rows))
+	for i, row := range rows {
+		c := host.Column{
+			Name: text(row[0]), Type: text(row[1]), Kind: cmp.Or(categoryKinds[text(row[2])], host.Other),
+			Description: text(row[3]), PrimaryKey: row[4] == true, References: text(row[5]),
+		}
+		if c.Kind == host.Time && strings.HasPrefix(c.Type, "time") && !strings.HasPrefix(c.Type, "timestamp") {
+			c.Kind = host.Other // a time of day
+		}
+		columns[i] = c
+	}
+	return columns, err
+}
+
+func (*postgres) from(dataset host.Dataset) string {
+	return identifier(dataset.Schema) + "." + identifier(dataset.Name)
+}
+
+func (*postgres) descending() string { return " DESC NULLS LAST" }
+
+func (*postgres) truncate(sql, grain string) string {
+	truncated := "DATE_TRUNC('" + postgresGrains[grain] + "', " + sql + ")"
+	if strings.HasPrefix(grain, "PT") {
+		return truncated
+	}
+	return truncated + "::date"
+}
+
+// clock writes typed literals: a bare one would lose its time of day when compared with a date.
+func (*postgres) clock(_ context.Context, _, expression string) (clock, error) {
+	return clock{sql: expression, literal: func(t time.Time) string {
+		if _, offset := t.Zone(); offset != 0 {
+			return "TIMESTAMPTZ " + quote(text(host.Value(t)))
+		}
+		return "TIMESTAMP " + quote(text(host.Value(t)))
+	}}, nil
+}
+
+func (*postgres) like(o operand, pattern string, anyCase bool) string {
+	if o.Type != "text" && !strings.HasPrefix(o.Type, "character") {
+		o.sql += "::text"
+	}
+	if anyCase {
+		return o.sql + " ILIKE " + quote(pattern)
+	}
+	return o.sql + " LIKE " + quote(pattern)
+}
