@@ -1,0 +1,214 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+)
+
+// A page costs the host a bounded number of requests. What lies beyond is looked up when a query names it.
+const (
+	maxChartLookups   = 200
+	maxDatasetLookups = 100
+	parallelLookups   = 8
+)
+
+// Resolve looks up a page's ids as the session's user, and leaves out what the user may not read. It fails
+// only when Fatal says that the run must end.
+func Resolve(ctx context.Context, session host.Session, page chat.PageContext) (*View, error) {
+	view := &View{session: session, kind: typeOf(page)}
+	if page.Dashboard == nil && page.Chart == nil && page.SQL == nil {
+		return view, nil
+	}
+	var drafts []draft
+	if page.Chart != nil {
+		drafts = append(drafts, exploreDraft(*page.Chart))
+	}
+	if page.Dashboard != nil {
+		for _, filter := range page.Dashboard.ActiveFilters {
+			view.active = append(view.active, activeWish(filter))
+		}
+		for _, chart := range page.Dashboard.Charts {
+			drafts = append(drafts, dashboardDraft(chart))
+		}
+	}
+
+	// The datasets that the page names load while the dashboard does.
+	datasets := map[string]*host.Dataset{}
+	var saved host.Dashboard
+	lookups := view.datasetLookups(drafts, datasets)
+	if page.Dashboard != nil && page.Dashboard.ID != "" {
+		lookups = slices.Insert(lookups, 0, func(ctx context.Context) (err error) {
+			if saved, err = session.Dashboard(ctx, string(page.Dashboard.ID)); err == nil {
+				view.dashboard = &Dashboard{
+					ID: saved.ID, Title: Clip(cmp.Or(page.Dashboard.Title, saved.Title), maxLabel),
+					Tab: Clip(page.Dashboard.ActiveTabLabel, maxLabel), Controls: saved.Filters,
+				}
+			}
+			return err
+		})
+	}
+	if page.SQL != nil && page.SQL.ActiveEditor != nil {
+		view.editor = &Editor{Editor: *page.SQL.ActiveEditor}
+		lookups = append(lookups, view.editorLookup)
+	}
+	if err := LookUp(ctx, lookups); err != nil {
+		return nil, err
+	}
+	drafts = withSavedCharts(drafts, saved.Charts)
+	if err := LookUp(ctx, view.chartLookups(drafts)); err != nil {
+		return nil, err
+	}
+	if err := LookUp(ctx, view.datasetLookups(drafts, datasets)); err != nil {
+		return nil, err
+	}
+	view.place(drafts, datasets)
+	return view, nil
+}
+
+// Fatal reports whether an error of the host ends the run.
+func Fatal(err error) bool {
+	code := chat.CodeOf(err)
+	return code == chat.Unauthorized || code == chat.Unavailable
+}
+
+// LookUp runs lookups in parallel. It returns the first Fatal error, or ctx's, and drops the others.
+func LookUp(ctx context.Context, lookups []func(context.Context) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelLookups)
+	for _, lookup := range lookups {
+		group.Go(func() (fatal error) {
+			defer func() {
+				if recover() != nil { // no caller can recover from a panic on this goroutine
+					fatal = chat.Errorf(chat.Unavailable, "The host's reply could not be read. Try again.")
+				}
+			}()
+			if err := groupCtx.Err(); err != nil {
+				return err
+			}
+			if err := lookup(groupCtx); Fatal(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return cmp.Or(ctx.Err(), err)
+}
+
+func (v *View) editorLookup(ctx context.Context) error {
+	id := number(v.editor.DatabaseID)
+	if id == 0 {
+		return nil
+	}
+	database, err := v.session.Database(ctx, id)
+	if err == nil {
+		v.editor.Database = database
+	}
+	return err
+}
+
+// datasetLookups adds an entry for each new reference, which stays zero unless its lookup succeeds.
+func (v *View) datasetLookups(drafts []draft, datasets map[string]*host.Dataset) (lookups []func(context.Context) error) {
+	for _, chart := range drafts {
+		if chart.datasetRef == "" || datasets[chart.datasetRef] != nil || len(datasets) == maxDatasetLookups {
+			continue
+		}
+		entry := new(host.Dataset)
+		datasets[chart.datasetRef] = entry
+		lookups = append(lookups, func(ctx context.Context) error {
+			dataset, err := v.session.Dataset(ctx, chart.datasetRef)
+			if err == nil {
+				*entry = dataset
+			}
+			return err
+		})
+	}
+	return lookups
+}
+
+// withSavedCharts completes the page's charts from the dashboard's, and adds those that the page left out.
+func withSavedCharts(drafts []draft, saved []host.Chart) []draft {
+	byID := make(map[int]host.Chart, len(saved))
+	for _, chart := range saved {
+		byID[chart.ID] = chart
+	}
+	listed := map[int]bool{}
+	for i := range drafts {
+		listed[drafts[i].id] = true
+		if chart, ok := byID[drafts[i].id]; ok {
+			drafts[i].adopt(chart)
+		}
+	}
+	for _, chart := range saved {
+		if !listed[chart.ID] {
+			unlisted := draft{id: chart.ID}
+			unlisted.adopt(chart)
+			drafts = append(drafts, unlisted)
+		}
+	}
+	return drafts
+}
+
+func (v *View) chartLookups(drafts []draft) (lookups []func(context.Context) error) {
+	for i := range drafts {
+		chart := &drafts[i]
+		if !chart.unread || len(lookups) == maxChartLookups {
+			continue
+		}
+		lookups = append(lookups, func(ctx context.Context) error {
+			saved, err := v.session.Chart(ctx, chart.id)
+			if err == nil {
+				chart.adopt(saved)
+			} else if code := chat.CodeOf(err); code == chat.NotFound || code == chat.Forbidden {
+				chart.unread = false // the page's word on its filters is all that there is
+			}
+			return err
+		})
+	}
+	return lookups
+}
+
+func (v *View) place(drafts []draft, datasets map[string]*host.Dataset) {
+	for _, found := range drafts {
+		dataset := datasets[found.datasetRef]
+		if dataset == nil || dataset.Name == "" {
+			v.unbound = append(v.unbound, found)
+			v.exploresUnreadable = v.exploresUnreadable || found.explored && found.datasetRef != ""
+			continue
+		}
+		chart := v.bind(found, *dataset)
+		v.charts = append(v.charts, chart)
+		if found.explored {
+			v.explore = chart
+		}
+		if !slices.ContainsFunc(v.datasets, func(known host.Dataset) bool { return known.ID == dataset.ID }) {
+			v.datasets = append(v.datasets, *dataset)
+		}
+	}
+}
+
+func number(id chat.ID) int {
+	value, _ := strconv.Atoi(string(id))
+	return max(value, 0)
+}
+
+// DatasetRef reads a dataset's id from form data, where it is written "12__table". Other kinds of
+// datasource, such as an unsaved query, have ids of their own and give "".
+func DatasetRef(datasource string) string {
+	ref, kind, found := strings.Cut(datasource, "__")
+	if _, err := strconv.Atoi(ref); !found || err != nil {
+		return datasource
+	}
+	if kind != "table" && kind != "dataset" {
+		return ""
+	}
+	return ref
+}

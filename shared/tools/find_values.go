@@ -1,0 +1,105 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+	"github.com/superset-loupe/loupe/shared/policy"
+)
+
+type findValuesArguments struct {
+	Dataset string `json:"dataset" jsonschema:"Id or name."`
+	Column  string `json:"column"`
+	Text    string `json:"text,omitempty" jsonschema:"Part of a value, in any case; not a pattern. Empty lists the first values."`
+	Limit   int    `json:"limit,omitempty"`
+}
+
+type foundValues struct {
+	Dataset   string   `json:"dataset"`
+	Column    string   `json:"column"`
+	Notes     []string `json:"notes,omitempty"`
+	Truncated bool     `json:"truncated"`
+	Values    []any    `json:"values"`
+	Nearest   []string `json:"nearest,omitempty"`
+}
+
+func findValues() Tool {
+	return New("find_values", "Finds how a column's values are spelled, before you filter on one. It looks beyond the page's filters.",
+		func(ctx context.Context, call *Call, in findValuesArguments) (Run, error) {
+			call.Summary = "Find values of " + in.Column
+			dataset, err := call.Dataset(ctx, in.Dataset)
+			if err != nil {
+				return nil, err
+			}
+			column, found := findColumn(dataset, in.Column)
+			call.Reads = append(call.Reads, policy.Read{
+				Database: dataset.Database, Dataset: &dataset, Columns: []string{cmp.Or(column.Name, bare(dataset, in.Column))}, Rows: call.Limits.Rows,
+			})
+			if !found {
+				return nil, noSuchColumn(dataset, in.Column)
+			}
+			limit := call.rowLimit(cmp.Or(max(in.Limit, 0), 50)).Rows
+			return func(ctx context.Context) (Result, error) {
+				values, sql, err := call.findValues(ctx, dataset, column, strings.TrimSpace(in.Text), limit)
+				summary := fmt.Sprintf("Find values of %s (%d found)", column.Name, len(values.Values))
+				return Result{Summary: summary, Value: values, SQL: sql}, err
+			}, nil
+		})
+}
+
+func (c *Call) findValues(ctx context.Context, dataset host.Dataset, column host.Column, text string, limit int) (foundValues, string, error) {
+	found := foundValues{Dataset: dataset.Name, Column: column.Name}
+	all := host.Query{Dataset: dataset, GroupBy: []host.Dimension{{Label: column.Name}}, OrderBy: []host.Order{{Label: column.Name}}, Limits: c.Limits}
+	query := all
+	if text == "" {
+		query.Limits.Rows = limit
+	} else if column.Kind == host.Text {
+		query.Filters = []chat.Filter{{Col: column.Name, Op: "ILIKE", Val: likePattern(text)}}
+	}
+	result, err := c.Host.Query(ctx, query)
+	if err != nil {
+		return found, "", err
+	}
+	var matches []any
+	for _, row := range result.Rows {
+		if text == "" || row[0] != nil && strings.Contains(strings.ToLower(fmt.Sprint(row[0])), strings.ToLower(text)) {
+			matches = append(matches, row[0])
+		}
+	}
+	budget := c.listingBudget()
+	found.Values = orEmpty(page.Fit(&budget, matches[:min(len(matches), limit)], func(value any) any { return value }))
+	if found.Truncated = result.Truncated || len(found.Values) < len(matches); found.Truncated {
+		found.Notes = []string{"There may be more. Use longer text to narrow the search."}
+	}
+	if len(matches) == 0 && len(query.Filters) > 0 {
+		others, err := c.Host.Query(ctx, all)
+		if page.Fatal(err) {
+			return found, "", err
+		}
+		var spellings []string
+		for _, row := range others.Rows {
+			if spelling, isText := row[0].(string); isText {
+				spellings = append(spellings, page.Clip(spelling, maxSummary))
+			}
+		}
+		found.Nearest = Nearest(text, spellings, 5)
+	}
+	return found, result.SQL, nil
+}
+
+// likePattern matches at least every value that holds text; the caller keeps those that do. Engines differ
+// on escapes and on the case of letters beyond ASCII, so any such character stands as a wildcard.
+func likePattern(text string) string {
+	return "%" + strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`%\[{`, r) || r > unicode.MaxASCII && unicode.SimpleFold(r) != r {
+			return '_'
+		}
+		return r
+	}, text) + "%"
+}

@@ -1,0 +1,227 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+	"github.com/superset-loupe/loupe/shared/policy"
+	"github.com/superset-loupe/loupe/shared/sqlguard"
+)
+
+// QueryArguments are the arguments of query_dataset.
+type QueryArguments struct {
+	Dataset           string   `json:"dataset,omitempty" jsonschema:"Id or name."`
+	Metrics           []string `json:"metrics,omitempty" jsonschema:"Saved metric names, a chart's metric labels, or SQL aggregates such as SUM(amount) or COUNT(*)."`
+	GroupBy           []string `json:"group_by,omitempty" jsonschema:"Column names or SQL expressions."`
+	Filters           []Filter `json:"filters,omitempty" jsonschema:"Added to the page's filters; do not repeat those."`
+	TimeGrain         Grain    `json:"time_grain,omitempty" jsonschema:"Groups by the time column: P1D day, P1W week, P1M month, P3M quarter, P1Y year."`
+	TimeRange         string   `json:"time_range,omitempty" jsonschema:"Such as '2024-01-01 : 2024-02-01' (the end is left out) or 'previous calendar month'."`
+	OrderBy           []Sort   `json:"order_by,omitempty" jsonschema:"A metric or grouping, then asc or desc. By default time ascending, or the first metric descending."`
+	Limit             int      `json:"limit,omitempty"`
+	ChartID           int      `json:"chart_id,omitempty" jsonschema:"Use this chart's filters. Needed where the dataset has chart_id_required."`
+	IgnorePageFilters []string `json:"ignore_page_filters,omitempty" jsonschema:"Columns whose page filters to lift, only when the question reaches beyond them."`
+}
+
+// Filter is a condition that the model adds.
+type Filter struct {
+	Col string   `json:"col"`
+	Op  Operator `json:"op,omitempty"`
+	Val Value    `json:"val,omitempty"`
+}
+
+func queryDataset() Tool {
+	return New("query_dataset",
+		"Aggregates a dataset as a chart does, with the page's filters applied for you. Prefer it to SQL. "+
+			"With only chart_id, it repeats that chart's own query.",
+		func(ctx context.Context, call *Call, in QueryArguments) (Run, error) {
+			query, err := call.PlanQuery(ctx, in)
+			if err != nil {
+				return nil, err
+			}
+			return func(ctx context.Context) (Result, error) {
+				table, err := query.Run(ctx)
+				if err != nil {
+					return Result{}, err
+				}
+				return table.Result(call, query.notes(table)...), nil
+			}, nil
+		})
+}
+
+// Query is a query of a dataset with the page's filters merged in.
+type Query struct {
+	host.Query
+	session host.Session
+	slice   page.Slice
+	read    *policy.Read
+	typed   map[string]string // each label, by the lower-case text that the model asked for it with
+}
+
+// PlanQuery builds a query and adds what it reads to the call, for the policies. A tool may plan several.
+func (c *Call) PlanQuery(ctx context.Context, in QueryArguments) (*Query, error) {
+	c.Summary = "Query " + cmp.Or(in.Dataset, "a dataset")
+	dataset, err := c.datasetOf(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	c.Summary = "Query " + dataset.Name
+	q := &Query{Query: host.Query{Dataset: dataset, Limits: c.rowLimit(in.Limit)}, session: c.Host, typed: map[string]string{}}
+	q.read = &policy.Read{Database: dataset.Database, Catalog: dataset.Catalog, Schema: dataset.Schema, Dataset: &dataset, Rows: q.Limits.Rows}
+	defer func() { c.Reads = append(c.Reads, *q.read) }()
+
+	if q.slice, err = c.Page.Slice(ctx, dataset, in.ChartID, in.IgnorePageFilters); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(QueryArguments) error{q.addMetrics, q.addGroups, q.addFilters, q.addOrder} {
+		if err := step(in); err != nil {
+			return nil, err
+		}
+	}
+	q.doubtSubqueries()
+	q.read.Filters = q.slice.Report
+	c.Summary = q.summary()
+	return q, nil
+}
+
+func (c *Call) datasetOf(ctx context.Context, in QueryArguments) (host.Dataset, error) {
+	if in.Dataset != "" || in.ChartID == 0 {
+		return c.Dataset(ctx, in.Dataset)
+	}
+	chart, err := c.Page.Chart(ctx, in.ChartID)
+	if err != nil {
+		return host.Dataset{}, err
+	}
+	return chart.Dataset, nil
+}
+
+// Run asks the host. Call it only from a tool's Run.
+func (q *Query) Run(ctx context.Context) (Table, error) {
+	result, err := q.session.Query(ctx, q.Query)
+	if err != nil {
+		return Table{}, err
+	}
+	dataset := q.Dataset
+	table := newTable(result, q.slice.After(result.Rejected), host.Namespace{DatabaseID: dataset.Database.ID, Catalog: dataset.Catalog, Schema: dataset.Schema})
+	table.DatasetID = dataset.ID
+	return table, nil
+}
+
+// addFilters puts the model's filters beside the page's. All must hold, so the model's can only narrow.
+func (q *Query) addFilters(in QueryArguments) error {
+	filters := in.Filters
+	if span := strings.TrimSpace(in.TimeRange); span != "" && !strings.EqualFold(span, "No filter") {
+		column, err := q.timeColumn("time_range")
+		if err != nil {
+			return err
+		}
+		filters = append(slices.Clip(filters), Filter{column, host.TemporalRange, span})
+	}
+	for _, filter := range filters {
+		condition, err := q.condition(filter)
+		if err != nil {
+			return err
+		}
+		q.slice.Applied = append(q.slice.Applied, condition)
+	}
+	for _, condition := range q.slice.Applied {
+		condition.AddTo(&q.Query)
+		q.note(condition.Col, condition.SQL)
+	}
+	return nil
+}
+
+func (q *Query) condition(filter Filter) (page.Condition, error) {
+	dimension, found, err := q.dimension(filter.Col)
+	if err != nil {
+		return page.Condition{}, err
+	}
+	if !found {
+		q.note(bare(q.Dataset, filter.Col), "")
+		return page.Condition{}, noSuchColumn(q.Dataset, filter.Col)
+	}
+	op, value := page.Operator(string(filter.Op)), any(filter.Val)
+	if text, isText := value.(string); isText && (op == "IN" || op == "NOT IN") && strings.HasPrefix(text, "[") {
+		if list, err := parseJSON(text); err == nil {
+			value = list
+		}
+	}
+	if values, _ := value.([]any); len(values) > 1 {
+		op = cmp.Or(map[string]string{"==": "IN", "!=": "NOT IN"}[op], op)
+	}
+	if op, value, err = page.Normalize(op, value); err != nil {
+		return page.Condition{}, invalidf("The filter on %s is not valid: %v.", dimension.Label, err)
+	}
+	return page.Condition{Col: dimension.Label, SQL: dimension.SQL, Op: op, Val: value, Source: page.FromQuery}, nil
+}
+
+// note tells the policies of a column or, with SQL, an expression.
+func (q *Query) note(column, sql string) {
+	if sql != "" {
+		q.read.Expressions = append(q.read.Expressions, sql)
+	} else {
+		q.read.Columns = append(q.read.Columns, column)
+	}
+}
+
+// doubtSubqueries marks the filters as unverified when the model's own SQL reads rows that they do not reach.
+func (q *Query) doubtSubqueries() {
+	hasSubquery := func(label, sql string) bool {
+		if _, typed := q.typed[strings.ToLower(label)]; sql == "" || !typed {
+			return false
+		}
+		reading, _ := sqlguard.ReadExpression(q.Dataset.Database.Dialect, sql) // the policies refuse what it cannot read
+		return reading.Subquery
+	}
+	if !slices.ContainsFunc(q.Metrics, func(m host.Measure) bool { return hasSubquery(m.Label, m.SQL) }) &&
+		!slices.ContainsFunc(q.GroupBy, func(d host.Dimension) bool { return hasSubquery(d.Label, d.SQL) }) {
+		return
+	}
+	for _, condition := range q.slice.Applied {
+		condition.Reason = "it applies to the dataset's rows, but not within the query's subquery"
+		q.slice.Unverified = append(q.slice.Unverified, condition)
+	}
+	q.slice.Applied = nil
+}
+
+func (q *Query) summary() string {
+	metrics := strings.Join(namesOf(q.Metrics, func(metric host.Measure) string { return metric.Label }), ", ")
+	groups := strings.Join(namesOf(q.GroupBy, func(dimension host.Dimension) string { return dimension.Label }), ", ")
+	if metrics != "" && groups != "" {
+		metrics += " by "
+	}
+	return fmt.Sprintf("Query %s: %s%s", q.Dataset.Name, metrics, groups)
+}
+
+// notes warn the model of results that are easy to misread.
+func (q *Query) notes(table Table) (notes []string) {
+	for _, own := range table.Applied {
+		narrows := func(other page.Condition) bool {
+			return other.Source != page.FromQuery && other.Col == own.Col && other.String() != own.String()
+		}
+		if own.Source == page.FromQuery && slices.ContainsFunc(table.Applied, narrows) {
+			note := fmt.Sprintf("Both the page's filter and yours on %s applied. To replace the page's, add ignore_page_filters: [%s].", own.Col, strconv.Quote(own.Col))
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	ownFilter := func(condition page.Condition) bool {
+		return condition.Source == page.FromQuery && condition.Op != host.TemporalRange
+	}
+	if isEmpty(table) && slices.ContainsFunc(table.Applied, ownFilter) {
+		notes = append(notes, "No rows matched. Check the spelling of your filter's values with find_values.")
+	}
+	return notes
+}
+
+// isEmpty is true of no rows, and of the one row that aggregates give when nothing matched.
+func isEmpty(table Table) bool {
+	filled := func(value any) bool { return value != nil && fmt.Sprint(value) != "0" }
+	return len(table.Rows) == 0 || len(table.Rows) == 1 && !slices.ContainsFunc(table.Rows[0], filled)
+}

@@ -1,0 +1,105 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+type searchArguments struct {
+	Text  string    `json:"text,omitempty" jsonschema:"Part of a name. Empty lists everything."`
+	Kind  host.Kind `json:"kind,omitempty"`
+	Limit int       `json:"limit,omitempty" jsonschema:"Of each kind; 15 by default."`
+}
+
+type assetOutline struct {
+	Kind        host.Kind `json:"kind"`
+	ID          int       `json:"id"`
+	Name        string    `json:"name"`
+	Description string    `json:"description,omitempty"`
+}
+
+func searchAssets() Tool {
+	return New("search_assets", "Finds datasets, charts and dashboards by name.",
+		func(_ context.Context, call *Call, in searchArguments) (Run, error) {
+			in.Text = strings.TrimSpace(in.Text)
+			call.Summary = "Search for " + cmp.Or(in.Text, "datasets, charts and dashboards")
+			kinds := []host.Kind{host.KindDataset, host.KindChart, host.KindDashboard}
+			if kind := host.Kind(strings.TrimSuffix(strings.ToLower(string(in.Kind)), "s")); slices.Contains(kinds, kind) {
+				kinds = []host.Kind{kind}
+			} else if kind != "" {
+				return nil, unknown("kind", string(in.Kind), namesOf(kinds, func(kind host.Kind) string { return string(kind) }))
+			}
+			limit := min(cmp.Or(max(in.Limit, 0), 15), 50)
+			return func(ctx context.Context) (Result, error) { return search(ctx, call, kinds, in.Text, limit) }, nil
+		})
+}
+
+func search(ctx context.Context, call *Call, kinds []host.Kind, text string, limit int) (Result, error) {
+	found, failures := make([][]host.Asset, len(kinds)), make([]error, len(kinds))
+	lookups := make([]func(context.Context) error, len(kinds))
+	for i, kind := range kinds {
+		lookups[i] = func(ctx context.Context) error {
+			found[i], failures[i] = searchKind(ctx, call.Host, kind, text, limit+1)
+			return failures[i]
+		}
+	}
+	if err := page.LookUp(ctx, lookups); err != nil {
+		return Result{}, err
+	}
+	var list struct {
+		Notes   []string       `json:"notes,omitempty"`
+		Results []assetOutline `json:"results"`
+	}
+	list.Results = []assetOutline{}
+	budget := call.listingBudget()
+	for i, assets := range found {
+		shown := page.FitShare(&budget, budget/(len(found)-i), assets[:min(len(assets), limit)], func(asset host.Asset) assetOutline {
+			return assetOutline{asset.Kind, asset.ID, asset.Name, page.Clip(asset.Description, 200)}
+		})
+		list.Results = append(list.Results, shown...)
+		if failures[i] != nil {
+			list.Notes = append(list.Notes, "The "+string(kinds[i])+"s could not be searched: "+page.Clip(chat.MessageOf(failures[i]), 200))
+		} else if len(shown) < len(assets) {
+			list.Notes = append(list.Notes, "More "+string(kinds[i])+"s match. Use longer text to narrow the search.")
+		}
+	}
+	if len(list.Results)+len(list.Notes) == 0 {
+		list.Notes = []string{"Nothing has such a name. Try one short word, or get_schema for tables that are not datasets."}
+	}
+	return Result{Summary: call.Summary + " (" + plural(len(list.Results), "result") + ")", Value: list}, nil
+}
+
+// searchKind ranks more hits than it returns, so that an exact name is not lost among longer ones. When the
+// whole text finds nothing, it tries the text's longest words, less a plural's s.
+func searchKind(ctx context.Context, session host.Session, kind host.Kind, text string, limit int) ([]host.Asset, error) {
+	if text == "" {
+		return session.Search(ctx, kind, "", limit)
+	}
+	assets, err := session.Search(ctx, kind, text, listedAssets)
+	if len(assets) == 0 {
+		words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ' ' || r == '_' })
+		slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+		for _, word := range words[:min(len(words), 3)] {
+			if word = strings.TrimSuffix(word, "s"); err == nil && len(word) > 2 && !strings.EqualFold(word, text) {
+				var more []host.Asset
+				more, err = session.Search(ctx, kind, word, listedAssets)
+				assets = append(slices.Clip(assets), more...)
+			}
+		}
+	}
+	var ranked []host.Asset
+	for _, name := range Nearest(text, namesOf(assets, func(asset host.Asset) string { return asset.Name }), limit) {
+		for _, asset := range assets {
+			if asset.Name == name && !slices.Contains(ranked, asset) {
+				ranked = append(ranked, asset)
+			}
+		}
+	}
+	return ranked, err
+}
