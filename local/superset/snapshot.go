@@ -1,0 +1,113 @@
+//go:build unix
+
+package superset
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/superset-loupe/loupe/local/demo"
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+// recipe is the code that decides what a loaded demo holds. A snapshot is kept under its hash.
+//
+//go:embed seed.go dashboard.go postgres.go python/initialise.py
+var recipe embed.FS
+
+const seedFile = "seed.json"
+
+// restore gives the instance a cluster with the demo: the one that it has, a snapshot's or a new one.
+func (in *Instance) restore(ctx context.Context, options Options) error {
+	if readJSON(filepath.Join(in.cluster(), seedFile), &in.Seed) == nil {
+		return nil
+	}
+	snapshot, err := in.snapshotName()
+	if err != nil {
+		return err
+	}
+	snapshot = filepath.Join(options.Seeds, snapshot)
+	if _, err := os.Stat(in.cluster()); err == nil {
+		return fmt.Errorf("%s is not a finished demo: delete it, or choose another folder", in.cluster())
+	}
+	if readJSON(filepath.Join(snapshot, seedFile), &in.Seed) == nil {
+		return copyCluster(in.cluster(), snapshot)
+	}
+	if err := in.build(ctx, options.Progress); err != nil {
+		return errors.Join(err, os.RemoveAll(in.cluster()))
+	}
+	draft := snapshot + "." + rand.Text()
+	defer os.RemoveAll(draft)
+	if err := copyCluster(draft, in.cluster()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft, snapshot); !errors.Is(err, fs.ErrExist) { // another start may have been quicker
+		return err
+	}
+	return nil
+}
+
+func (in *Instance) build(ctx context.Context, progress func(string)) error {
+	in.Secret, in.Password = rand.Text()+rand.Text(), strings.ToLower(rand.Text()[:16])
+	progress("Creating Superset's database (only this once; about a minute)")
+	if err := in.initPostgres(ctx); err != nil {
+		return err
+	}
+	stopPostgres, err := in.startPostgres(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopPostgres()
+	if err := in.SQL(ctx, "postgres", "CREATE DATABASE superset"); err != nil {
+		return err
+	}
+	initialise := in.Command(ctx, Variant{}, "python", "initialise.py")
+	initialise.Stdin = strings.NewReader(in.Password)
+	if err := run(initialise); err != nil {
+		return err
+	}
+	progress("Loading the demo shop")
+	web, stopWeb, err := in.Serve(ctx, Variant{})
+	if err != nil {
+		return err
+	}
+	defer stopWeb()
+	if err := web.seed(ctx); err != nil {
+		return err
+	}
+	in.Seed = web.Seed
+	return writeJSON(filepath.Join(in.cluster(), seedFile), in.Seed)
+}
+
+func (in *Instance) snapshotName() (string, error) {
+	programs, err := postgresPrograms()
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	hash.Write(chat.JSON([]any{programs, demo.Version, demo.Catalog()}))
+	err = fs.WalkDir(recipe, ".", func(path string, _ fs.DirEntry, err error) error {
+		text, _ := recipe.ReadFile(path) // a folder has none
+		hash.Write(text)
+		return err
+	})
+	return fmt.Sprintf("%s-%x", in.Version, hash.Sum(nil)[:6]), err
+}
+
+func copyCluster(to, from string) error {
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return err
+	}
+	return os.Chmod(filepath.Join(to, "data"), 0o700)
+}

@@ -1,0 +1,65 @@
+# A real Superset, and the bridge that is installed into it.
+SUPERSET_VERSION ?= 6.1.0
+SUPERSET_ENV := $(CACHE)/superset-$(SUPERSET_VERSION)
+SUPERSET_HARNESS := $(CACHE)/bin/superset-harness
+# After superset-ready, `$(WITH_SUPERSET) COMMAND` runs COMMAND with LOUPE_SUPERSET naming Superset's JSON file.
+# It starts and stops Superset, unless that variable is set already.
+WITH_SUPERSET := $(SUPERSET_HARNESS) --version $(SUPERSET_VERSION) --
+SUPERSET_UV := $(CACHE)/uv/bin/uv
+PYTHON_LINTERS := $(CACHE)/python-linters
+
+.PHONY: superset-ready run-superset with-superset test-superset bench-superset lint-python wheel
+
+$(SUPERSET_UV):
+	@python3 -m venv $(CACHE)/uv || { echo "Python 3.11 or 3.12 is needed, with its venv module (apt-get install python3-venv)."; exit 1; }
+	$(CACHE)/uv/bin/pip install --quiet uv==0.14.0
+
+$(CACHE)/superset-6.1.0/.installed: local/superset/python/requirements-6.1.0.txt | $(SUPERSET_UV)
+	@echo "Installing Superset 6.1.0 from PyPI"
+	$(SUPERSET_UV) venv --quiet --allow-existing --python '>=3.11,<3.13' $(@D)
+	$(SUPERSET_UV) pip install --quiet --python $(@D) --no-deps --requirement $<
+	@touch $@
+
+$(CACHE)/superset-4.1.2/.installed:
+	@command -v micromamba >/dev/null || { echo "Superset 4.1.2 comes from conda-forge: install micromamba."; exit 1; }
+	micromamba create --quiet --yes --no-pyc --prefix $(@D) --channel conda-forge superset=4.1.2 python=3.11 psycopg2 \
+		'flask-limiter<3.13' wtforms=2.3.3 'marshmallow<4' 'setuptools<81' gunicorn=25.3.0
+	@touch $@
+
+$(SUPERSET_ENV)/.bridged: $(SUPERSET_ENV)/.installed plugin/pyproject.toml | $(SUPERSET_UV)
+	$(SUPERSET_UV) pip install --quiet --python $(@D)/bin/python --editable plugin pytest==9.2.0
+	@touch $@
+
+superset-ready: $(SUPERSET_ENV)/.bridged
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && ! command -v initdb >/dev/null && \
+		! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes postgresql; fi
+	go build -o $(SUPERSET_HARNESS) ./local/superset/harness
+
+run-superset: build superset-ready ## Serve the demo in a real Superset (CONFIG=FILE adds your model's settings)
+	LOUPE_MODEL_CONFIG=$(CONFIG) $(SUPERSET_HARNESS) --version $(SUPERSET_VERSION) --demo -- bin/loupe serve
+
+with-superset: superset-ready ## Make the targets in DO="..." on one Superset
+	$(WITH_SUPERSET) $(MAKE) $(DO)
+
+test-superset: superset-ready ## Test on a real Superset (SUPERSET_VERSION=6.1.0 or 4.1.2)
+	$(WITH_SUPERSET) go test -count=1 -timeout 20m -tags superset ./local/superset/...
+
+bench: bench-superset
+bench-superset: superset-ready
+	$(WITH_SUPERSET) go test -tags superset -run '^$$' -bench . -benchtime 100x ./local/superset
+
+$(PYTHON_LINTERS)/.installed: make/superset.mk | $(SUPERSET_UV)
+	$(SUPERSET_UV) venv --quiet --allow-existing --python '>=3.11' $(@D)
+	$(SUPERSET_UV) pip install --quiet --python $(@D) ruff==0.17.5 mypy==2.4.1 flask==3.1.3 sqlglot==28.10.1
+	@touch $@
+
+lint: lint-python
+lint-python: $(PYTHON_LINTERS)/.installed
+	$(PYTHON_LINTERS)/bin/ruff check --quiet .
+	$(PYTHON_LINTERS)/bin/ruff format --check --quiet .
+	cd plugin && $(PYTHON_LINTERS)/bin/mypy
+
+wheel: | $(SUPERSET_UV)
+	@test -f plugin/loupe_superset/static/loupe.js || { echo "The panel is not built: run make build first."; exit 1; }
+	$(SUPERSET_UV) build --quiet --wheel --no-create-gitignore --out-dir dist plugin

@@ -1,0 +1,91 @@
+"""The bridge's endpoints for Loupe. The gate has made the token's user the current one."""
+
+from typing import Any
+
+from flask import Blueprint, g, request
+from superset import security_manager
+
+from loupe_superset import assets, connection, databases, page, permission, statement
+
+Json = dict[str, Any]
+
+routes = Blueprint("loupe", __name__, url_prefix="/api/v1/loupe")
+
+
+@routes.get("/me")
+def me() -> Json:
+    roles = sorted({role.name for role in security_manager.get_user_roles(g.user)})
+    return {"result": {"id": permission.account(g.user), "name": g.user.username, "roles": roles}}
+
+
+@routes.get("/databases")
+def list_databases() -> Json:
+    refusal = statement.refusal()
+    return {"result": [databases.describe(database, refusal) for database in databases.every()]}
+
+
+@routes.get("/databases/<int:database_id>")
+def get_database(database_id: int) -> Json:
+    return {"result": databases.describe(databases.find(database_id), statement.refusal(), connect=True)}
+
+
+@routes.get("/databases/<int:database_id>/schemas")
+def list_schemas(database_id: int) -> Json:
+    return {"result": databases.schemas(databases.find(database_id), request.args.get("catalog"))}
+
+
+@routes.get("/databases/<int:database_id>/tables")
+def list_tables(database_id: int) -> Json:
+    return {"result": databases.tables(_namespace(database_id))}
+
+
+@routes.get("/databases/<int:database_id>/columns")
+def list_columns(database_id: int) -> Json:
+    return {"result": databases.columns(_namespace(database_id), request.args["table"])}
+
+
+@routes.get("/search/<any(dataset, chart, dashboard):kind>")
+def search(kind: str) -> Json:
+    return {"result": assets.search(kind, request.args.get("text", ""), request.args.get("limit", 20, type=int))}
+
+
+@routes.get("/dataset")
+def get_dataset() -> Json:
+    return {"result": assets.describe_dataset(assets.find_dataset(request.args["ref"]), statement.refusal())}
+
+
+@routes.get("/chart/<int:chart_id>")
+def get_chart(chart_id: int) -> Json:
+    return {"result": assets.chart(chart_id)}
+
+
+@routes.get("/dashboard")
+def get_dashboard() -> Json:
+    return {"result": assets.dashboard(request.args["ref"])}
+
+
+@routes.post("/validate")
+def validate() -> Json:
+    return {"result": statement.validate(request.get_json())}
+
+
+@routes.get("/queries/<client_id>")
+def get_query(client_id: str) -> Json:
+    return {"result": statement.progress(client_id)}
+
+
+@routes.post("/queries/<client_id>/stop")
+def stop_query(client_id: str) -> Json:
+    return {"result": statement.stop(client_id) or connection.stop(client_id)}
+
+
+@routes.get("/check")
+def check() -> Json:
+    faults = [fault for database in databases.every() if (fault := connection.fault(database))]
+    if not (page.BUNDLE / page.ENTRY).is_file():
+        faults.append("The bridge was installed without the panel. Install the wheel that `make dist` builds.")
+    return {"result": faults}
+
+
+def _namespace(database_id: int) -> databases.Namespace:
+    return databases.namespace(database_id, request.args.get("catalog"), request.args.get("schema"))

@@ -1,0 +1,21 @@
+"""Joins the bridge's parts to a Superset that is starting."""
+
+from flask import Flask
+
+from loupe_superset import api, cli, connection, gate, page, permission, refusal
+from loupe_superset.settings import FLAG, Settings
+
+
+def attach(app: Flask, settings: Settings) -> None:
+    # Also with the flag off, or `superset init` would hand an existing permission to Gamma.
+    permission.reserve()
+    # A flag function may need a user, so it is asked on each request instead.
+    if not {**app.config["DEFAULT_FEATURE_FLAGS"], **app.config["FEATURE_FLAGS"]}.get(FLAG):
+        return
+    permission.create()
+    app.register_error_handler(refusal.RefusalError, refusal.reply)
+    app.register_blueprint(api.routes)
+    app.cli.add_command(cli.loupe)
+    gate.attach(app)
+    page.attach(app, settings)
+    connection.attach()

@@ -1,0 +1,90 @@
+"""Where row-level security binds the current user, and whether Superset is sure to apply it."""
+
+import re
+from typing import Any
+
+from flask import g
+from sqlalchemy import and_, exists, or_
+from superset import appbuilder, db, security_manager
+from superset.connectors.sqla.models import RLSFilterRoles, RLSFilterTables, RowLevelSecurityFilter, SqlaTable
+from superset.models.core import Database
+from superset.security import SupersetSecurityManager
+from superset.sql.parse import SQLScript, Table
+
+from loupe_superset import databases
+from loupe_superset.refusal import RefusalError
+
+
+def binds() -> bool:
+    """Whether a rule binds the user on any dataset of any database: two connections can lead to one table."""
+    has_own_rules = type(appbuilder.sm).get_rls_filters is not SupersetSecurityManager.get_rls_filters
+    return has_own_rules or bool(_protected())
+
+
+def require_applied(dataset: Any) -> None:
+    """Refuse a dataset that has no rule for the user, but reads a table that has one which Superset would skip."""
+    protected = _protected()
+    if not protected or any(each.id == dataset.id for each in protected):
+        return
+    source = dataset.sql or dataset.table_name
+    for table in protected:
+        if table.sql or not re.search(rf"(?<!\w){re.escape(table.table_name)}(?!\w)", source, re.IGNORECASE):
+            continue
+        if _same_data(dataset, table) and not _is_safe(dataset, table):
+            raise RefusalError(
+                f"The dataset {dataset.table_name} reads a table that row-level security limits for you, and Superset "
+                "would not apply the limit to it. Use another dataset, or ask an administrator to add this one to "
+                "the rule."
+            )
+
+
+def _protected() -> list[Any]:
+    """Return the datasets that have a rule for the user: SecurityManager.get_rls_filters, for all at once."""
+    roles = [role.id for role in security_manager.get_user_roles(g.user)]
+    rule, table = RowLevelSecurityFilter, SqlaTable
+    named = exists().where(and_(RLSFilterRoles.c.rls_filter_id == rule.id, RLSFilterRoles.c.role_id.in_(roles)))
+    rows: list[Any] = (
+        db.session.query(table.id, table.database_id, table.catalog, table.schema, table.table_name, table.sql)
+        .join(RLSFilterTables, RLSFilterTables.c.table_id == table.id)
+        .join(rule, rule.id == RLSFilterTables.c.rls_filter_id)
+        .filter(or_(and_(rule.filter_type == "Regular", named), and_(rule.filter_type == "Base", ~named)))
+        .all()
+    )
+    return rows
+
+
+def _same_data(dataset: Any, table: Any) -> bool:
+    """Whether both may be in one database. Hosts are not compared, as a replica has another."""
+    ours, theirs = dataset.database, db.session.get(Database, table.database_id)
+    if dataset.sql and ours.id == theirs.id:
+        return True
+    catalogs = dataset.catalog or ours.url_object.database, table.catalog or theirs.url_object.database
+    return bool(ours.backend == theirs.backend and catalogs[0] == catalogs[1])
+
+
+def _is_safe(dataset: Any, protected: Any) -> bool:
+    """Whether the dataset reads only namesakes of the protected table, or Superset puts the rule into its SQL."""
+    if not dataset.sql:
+        return not _may_be(Table(dataset.table_name, dataset.schema), protected)
+    database = dataset.database
+    try:
+        schema = dataset.schema or databases.default_schema(database, dataset.catalog)
+        sql = dataset.get_rendered_sql(dataset.get_template_processor())
+        [statement] = SQLScript(sql, database.db_engine_spec.engine).statements
+        read = [Table(each.table, each.schema or schema, each.catalog or dataset.catalog) for each in statement.tables]
+        reached = [table for table in read if _may_be(table, protected)]
+        if read and not reached:
+            return True
+        # Older versions lack this module, and apply no rule inside a virtual dataset. Newer ones match a table
+        # by its exact spelling, and go on without the rule if that fails.
+        from superset.utils.rls import apply_rls, get_predicates_for_table
+
+        has_rules = all(get_predicates_for_table(table, database, database.get_default_catalog()) for table in reached)
+        return has_rules and bool(apply_rls(database, dataset.catalog, schema or "", statement))
+    except Exception:
+        return False
+
+
+def _may_be(table: Table, protected: Any) -> bool:
+    schemas = {schema.casefold() for schema in (table.schema, protected.schema) if schema}
+    return bool(table.table.casefold() == protected.table_name.casefold() and len(schemas) < 2)
