@@ -57,34 +57,50 @@ func (x functionIndex) find(name string, e engines) string {
 // screenCall refuses the name at i if it calls a function with an effect.
 func (w *walker) screenCall(i int) error {
 	t, before, after := w.at(i), w.key(i-1), w.key(i+1)
-	if after != "(" && after != "." && before != "." {
-		return nil
-	}
-	name := t.folded()
 	var effect string
 	switch {
-	case after == "(" && !t.declares && before != "as":
+	case before == "." && w.engines.may(snowflake|oracle|mysql) && t.folded() == "nextval":
+		effect = advancesSequence
+	case after == "(" && !t.declares:
+		name := t.folded()
 		if name == "identifier" && w.engines.may(snowflake|spark) {
 			return w.screenIdentifier(i)
 		}
 		effect = w.callEffect(name)
-	case before == "." && name == "nextval" && w.engines.may(snowflake|oracle|mysql):
-		effect = advancesSequence
 	case before == "." && w.engines.may(postgres|redshift):
 		// x.f is another way to write f(x).
-		if effect = effects.find(name, postgres); w.key(i-2) == ")" && effect == "" {
-			effect = w.callEffect(name)
+		if effect = effects.find(t.folded(), postgres); effect == "" && w.key(i-2) == ")" {
+			effect = w.callEffect(t.folded())
 		}
+	case w.engines.may(clickhouse) && (before == "apply" || before == "(" && w.key(i-2) == "apply"):
+		effect = effects.find(t.folded(), clickhouse) // * APPLY f
+	case w.engines.may(clickhouse) && after == "=":
+		effect = settings.find(t.folded(), w.engines)
 	}
-	if effect == "" && after == "." && !t.declares {
-		if effect = packages.find(name, w.engines); effect != "" && harmless.find(name+"."+w.at(i+2).folded(), w.engines) != "" {
-			effect = ""
-		}
+	if effect == "" && after == "." {
+		effect = w.packageEffect(i)
 	}
 	if effect == "" {
 		return nil
 	}
-	return fmt.Errorf("%s %s, so it is not allowed in a read-only query; remove the call", excerpt(t.text), effect)
+	return refuseCall(t, effect)
+}
+
+func refuseCall(name *token, effect string) error {
+	return fmt.Errorf("%s %s, so it is not allowed in a read-only query; remove it", excerpt(name.text), effect)
+}
+
+// packageEffect judges the qualifier at i. Only Oracle calls a function without brackets.
+func (w *walker) packageEffect(i int) string {
+	if !w.engines.may(oracle) && w.key(i+3) != "(" {
+		return ""
+	}
+	name := w.at(i).folded()
+	effect := packages.find(name, w.engines)
+	if effect != "" && harmless.find(name+"."+w.at(i+2).folded(), w.engines) != "" {
+		return ""
+	}
+	return effect
 }
 
 func (w *walker) callEffect(name string) string {

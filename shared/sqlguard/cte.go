@@ -65,7 +65,7 @@ func (w *walker) startsCTE(i int) bool {
 
 // cteBody finds the bracket that opens the query of the CTE named at i, or returns 0.
 func (w *walker) cteBody(i int) int {
-	if t := w.at(i); !t.isName() && (t.kind != stringToken || !w.engines.is(sqlite|duckdb)) {
+	if t := w.at(i); !t.isName() && (t.kind != stringToken || !w.engines.may(sqlite|duckdb)) {
 		return 0
 	}
 	i++
@@ -75,7 +75,7 @@ func (w *walker) cteBody(i int) int {
 	if w.key(i) == "using" && w.key(i+1) == "key" && w.isNameList(i+2) {
 		i = w.next(i + 2)
 	}
-	if w.key(i) == "max" && w.key(i+1) == "recursion" && w.at(i+3).kind == numberToken {
+	if w.key(i) == "max" && w.key(i+1) == "recursion" && w.key(i+2) == "level" && w.at(i+3).kind == numberToken {
 		i += 4
 	}
 	if w.key(i) == "(" && w.key(i+1) == "select" && w.engines.is(spark|snowflake) {
@@ -95,7 +95,7 @@ func (w *walker) cteBody(i int) int {
 
 // isNameList reports whether the bracket at open holds only names and commas.
 func (w *walker) isNameList(open int) bool {
-	for i := open + 1; w.at(i).isName() || w.at(i).kind == stringToken && w.engines.is(sqlite); i += 2 {
+	for i := open + 1; w.at(i).isName() || w.at(i).kind == stringToken && w.engines.may(sqlite|duckdb); i += 2 {
 		if w.key(i+1) != "," {
 			return i+1 == int(w.at(open).closer)
 		}

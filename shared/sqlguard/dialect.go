@@ -93,7 +93,7 @@ const (
 
 var dialects = map[string]dialect{
 	"postgres": newDialect(postgres, postgresRules, backslashInSingle),
-	"redshift": newDialect(redshift, postgresRules|backslashInSingle|hashNames, backslashInSingle, nestedComments, bracketNames),
+	"redshift": newDialect(redshift, postgresRules|backslashInSingle|hashNames, backslashInSingle, hashNames, nestedComments, bracketNames),
 	"duckdb":   newDialect(duckdb, postgresRules),
 	"mysql": newDialect(mysql,
 		backslashes|doubleQuotedStrings|backtickNames|digitNames|atVariables|hashComments|dashesNeedSpace|runnableComments|parsedHints,

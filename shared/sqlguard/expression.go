@@ -8,7 +8,8 @@ import (
 
 var (
 	// clauseWords never stand at the top of an expression.
-	clauseWords = words("select from where having union intersect except join as on into table using lateral")
+	clauseWords      = words("select from where having union intersect except join as on into table using lateral")
+	needsValueBefore = words("and or is in between distinct")
 	// softClauseWords start a clause after a value, and are names elsewhere.
 	softClauseWords = words(`limit offset fetch qualify prewhere window minus for with settings format option asc desc
 		straight_join apply connect start procedure returning values pivot unpivot`)
@@ -31,8 +32,8 @@ func (w *walker) expression(hasComment bool) error {
 	if err := w.refuseClauses(); err != nil {
 		return err
 	}
-	if !w.startsOperand(0) || !w.at(last).endsOperand() {
-		return errors.New("the expression starts or ends with an operator; complete it")
+	if !w.startsOperand(0) || needsValueBefore[w.key(0)] || !w.at(last).endsOperand() {
+		return errors.New("the expression starts or ends with an operator or keyword that needs more; complete it")
 	}
 	if writeVerbs[w.key(0)] && w.at(1).isName() && w.at(1).endsOperand() {
 		return w.notAnExpression(0)

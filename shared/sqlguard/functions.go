@@ -10,7 +10,7 @@ const (
 	reachesOut       = "reaches another server"
 	runsText         = "runs SQL or code given as text"
 	revealsSecrets   = "reveals the server's secrets"
-	administers      = "is an administrative function that is not known to only read"
+	administers      = "can act on the server and is not known to only read"
 )
 
 // effects are the built-in functions, and those of common extensions, that do more than read.
@@ -52,10 +52,11 @@ var effects = indexFunctions([]functionRule{
 	{sqlite, usesFiles, "readfile writefile fsdir zipfile fileio_*"},
 	{sqlite, changesData, "optimize"},
 
-	{duckdb, runsText, "query query_table json_execute_serialized_sql from_substrait*"},
+	{duckdb, runsText, "query query_table json_execute_serialized_sql from_substrait* python_* pandas_scan"},
 	{duckdb, changesData, "checkpoint force_checkpoint dbgen dsdgen create_fts_index drop_fts_index ducklake_* copy_database"},
 	{duckdb, changesServer, `setseed enable_* disable_* truncate_duckdb_logs write_log load_extension load_aws_credentials
-		start_ui* stop_ui* httpserve_*`},
+		start_ui* stop_ui* httpserve_* add_grammar_extension remove_grammar_extension
+		create_external_resource destroy_external_resource register_external_resource* deregister_external_resource`},
 	{duckdb, usesFiles, "read_* glob sniff_csv parquet_* iceberg_* delta_scan st_read* arrow_scan* scan_arrow_ipc sqlite_scan sqlite_attach sqlite_query"},
 	{duckdb, reachesOut, "postgres_* mysql_* odbc_* bigquery_* http_get http_post http_put http_patch http_delete http_head"},
 	{duckdb, revealsSecrets, "getenv duckdb_secrets which_secret"},
@@ -95,8 +96,13 @@ var families = indexFunctions([]functionRule{
 
 // packages are refused as the qualifier of a name, except for their harmless members.
 var packages = indexFunctions([]functionRule{
-	{oracle, administers, "dbms_* utl_* owa_* apex_* wwv_* ctx_* ctxsys urifactory"},
+	{oracle, administers, "dbms_* utl_* owa_* wwv_* apex_web_service apex_mail apex_util ctxsys ctx_ddl ctx_doc ctx_adm ctx_output ctx_query urifactory"},
 	{postgres | redshift, administers, "cron aws_s3 aws_lambda pgmq partman pglogical repack crdb_internal"},
+})
+
+// settings are refused in ClickHouse's SETTINGS clause.
+var settings = indexFunctions([]functionRule{
+	{clickhouse, runsText, "additional_table_filters additional_result_filter parallel_replicas_custom_key"},
 })
 
 var harmless = indexFunctions([]functionRule{

@@ -44,9 +44,10 @@ func (l *lexer) release() {
 }
 
 // cannotRun reports whether err means that the server would run nothing,
-// because the text's first statement is left inside a quote.
+// because the text's first statement is left inside a quote or a nested comment.
 func (l *lexer) cannotRun(err error) bool {
-	return errors.Is(err, errUnclosedQuote) && !slices.ContainsFunc(l.tokens, func(t token) bool { return t.key == ";" })
+	unclosed := errors.Is(err, errUnclosedQuote) || errors.Is(err, errUnclosedComment) && l.rules&nestedComments != 0
+	return unclosed && !slices.ContainsFunc(l.tokens, func(t token) bool { return t.key == ";" })
 }
 
 func (l *lexer) split(rules lexicon, e engines) error {
@@ -111,7 +112,7 @@ func (l *lexer) emit(kind tokenKind, end int, text, key string) {
 	l.pos = end
 }
 
-func offset(n int) int32 { return int32(n) } //nolint:gosec // MaxBytes bounds every offset and index.
+func offset(n int) int32 { return int32(n) } // MaxBytes bounds every offset and index.
 
 // touching is the previous token, if nothing stands between it and the current position.
 func (l *lexer) touching() *token {
@@ -136,7 +137,7 @@ func (l *lexer) wordEnd(i int) (end int, ascii bool) {
 			}
 			i += size
 			ascii = false
-		case isLetter(c) || isDigit(c) || c == '$' || c == '#' && l.has(hashNames):
+		case isLetter(c) || isDigit(c) || c == '$' || c == '#' && l.has(hashNames) || c == '@' && l.engines.is(tsql):
 			i++
 		default:
 			return i, ascii
@@ -168,6 +169,8 @@ func (l *lexer) variable(c byte) bool {
 	}
 	end := l.pos + 1
 	switch {
+	case c == '\\' && l.engines.may(tsql): // it can join two lines into one token
+		l.failf("a %c stands outside quotes; remove it", c)
 	case c == '\\' && l.byteAt(end) == 'n': // MySQL's \N is NULL, and needs no space after it
 		end++
 	case c == '@' && l.has(atVariables):
@@ -191,7 +194,7 @@ func (l *lexer) variable(c byte) bool {
 
 // refuseTclSubscript stops $name(...), which SQLite reads as one token, from hiding a quote or comment.
 func (l *lexer) refuseTclSubscript() {
-	if l.err != nil || !l.has(tclVariables) || l.touching().key == ":" {
+	if l.err != nil || !l.has(tclVariables) {
 		return
 	}
 	i := l.pos + 1

@@ -16,7 +16,7 @@ func (l *lexer) number() {
 	number, tail := l.lower[l.pos:end], l.lower[end:wordEnd]
 	switch {
 	case tail == "":
-	case numberSuffixes[tail] && l.touching().key != "." && l.engines.may(spark|oracle):
+	case numberSuffixes[tail] && l.touching().key != "." && l.engines.is(spark|oracle):
 	case strings.Trim(number, "0123456789_") == "" && !gluedKeywords[tail] && l.has(digitNames):
 		l.emit(memberToken, wordEnd, l.sql[l.pos:wordEnd], "")
 		return

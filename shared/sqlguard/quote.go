@@ -148,7 +148,7 @@ func (l *lexer) quoted(body int, q quoting) {
 				i += 2
 				continue
 			}
-			decoded, size := decodeEscape(l.sql[i:], q.kind == quotedToken)
+			decoded, size := decodeEscape(l.sql[i:], q.kind == quotedToken && l.engines.may(clickhouse|bigquery))
 			if size == 0 {
 				l.fail(errors.New("a quoted name holds an unusual backslash escape; write the name plainly"))
 				size = 2

@@ -2,6 +2,7 @@ package sqlguard
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -50,16 +51,32 @@ type findings struct {
 // list keeps values in order, without repeats.
 type list[T comparable] struct {
 	values []T
-	seen   map[T]bool
+	index  map[T]bool // only once a search would be slow
+}
+
+func (l *list[T]) has(value T) bool {
+	if l.index != nil {
+		return l.index[value]
+	}
+	return slices.Contains(l.values, value)
 }
 
 func (l *list[T]) add(value T) {
-	if l.seen == nil {
-		l.seen = map[T]bool{}
+	const usual, mostSearched = 8, 48
+	if l.has(value) {
+		return
 	}
-	if !l.seen[value] {
-		l.seen[value] = true
-		l.values = append(l.values, value)
+	if l.values == nil {
+		l.values = make([]T, 0, usual)
+	}
+	l.values = append(l.values, value)
+	if len(l.values) > mostSearched {
+		if l.index == nil {
+			l.index = map[T]bool{}
+		}
+		for _, value := range l.values[len(l.index):] {
+			l.index[value] = true
+		}
 	}
 }
 
@@ -71,9 +88,11 @@ func (f *findings) reading() Reading {
 }
 
 func (f *findings) addTable(parts []string) {
-	parts = append([]string{"", ""}, parts...)
-	parts = parts[len(parts)-3:]
-	f.tables.add(Table{Catalog: parts[0], Schema: parts[1], Name: parts[2]})
+	var t Table
+	for _, part := range parts {
+		t = Table{Catalog: t.Schema, Schema: t.Name, Name: part}
+	}
+	f.tables.add(t)
 }
 
 func (w *walker) star() {
@@ -97,28 +116,6 @@ func (w *walker) computedName(i int) {
 
 // reserved words are never names, except in engines that reserve nothing.
 var reserved = words("select from where and or not as on in is null join having union distinct case when then else group order table")
-
-var joinWords = words("left right full inner outer cross natural using with for by all")
-
-// alias notes token i, which follows a table, as a name for that table's rows.
-func (w *walker) alias(i int) {
-	t := w.at(i)
-	if w.found == nil || t.declares || t.kind == numberToken || w.key(i-1) != "as" && (reserved[t.key] || joinWords[t.key]) {
-		return
-	}
-	t.declares = w.key(i+1) != "("
-	w.addRowName(t.text)
-	if w.key(i+1) == "(" && w.isNameList(i+1) && t.key != "index" && t.key != "partition" {
-		w.star() // t(a, b) renames columns by position
-	}
-}
-
-func (w *walker) addRowName(name string) {
-	if w.rowNames == nil {
-		w.rowNames = map[string]bool{}
-	}
-	w.rowNames[fold(name)] = true
-}
 
 // gather adds the names and literals of a walked text. Only the usual
 // reading gives conditions and literals, which must not err towards too many.
@@ -146,8 +143,7 @@ func (w *walker) isNameInString(i int) bool {
 	if w.at(i).kind != stringToken {
 		return false
 	}
-	inUsing := w.key(i-1) == "(" && w.key(i-2) == "using"
-	return w.at(i).declares || w.key(i-1) == "." || w.key(i+1) == "." || inUsing || w.key(i-2) == "identifier"
+	return w.at(i).declares || w.key(i-1) == "." || w.key(i+1) == "." || w.key(i-2) == "identifier"
 }
 
 func (w *walker) gatherName(i int, usual bool) {
@@ -158,17 +154,23 @@ func (w *walker) gatherName(i int, usual bool) {
 			w.found.conditions.add(name)
 		}
 	}
-	name := strings.ToLower(w.name(t))
+	name := t.key // already in lower case
+	if name == "" || len(name) != len(w.name(t)) {
+		name = strings.ToLower(w.name(t))
+	}
 	if t.kind == stringToken || w.engines.may(bigquery|spark) && strings.Contains(name, ".") {
 		for _, part := range splitName(name) {
 			add(part)
 		}
 	}
 	add(name)
-	if t.key == "" && t.kind == quotedToken && usual && w.engines.is(sqlite) && t.inCondition && w.key(i-1) != "." && w.key(i+1) != "." {
+	if t.kind == quotedToken && usual && w.engines.is(sqlite) && t.inCondition && w.key(i-1) != "." && w.key(i+1) != "." {
 		w.found.literals.add(t.text) // SQLite reads "text" as a string when no column has that name
 	}
 	w.found.star = w.found.star || w.isWholeRow(i)
+	if name == "enable_global_with_statement" && w.engines.may(clickhouse) {
+		w.computedName(i) // it changes which names are CTEs
+	}
 	if w.key(i+1) == "(" {
 		w.gatherCall(i)
 	}
@@ -184,7 +186,8 @@ func (w *walker) gatherCall(i int) {
 	case name == "columns" && w.at(i-1).kind != stringToken:
 		w.star()
 	case readsByName.find(name, w.engines) != "":
-		if w.at(i+2).kind != stringToken || w.key(i+3) != "," && w.key(i+3) != ")" {
+		// A number there is an object id.
+		if name := w.at(i + 2); name.kind != stringToken || strings.Trim(name.text, "0123456789") == "" || w.key(i+3) != "," && w.key(i+3) != ")" {
 			w.computedName(i)
 		}
 		w.found.addTable(splitName(w.at(i + 2).text))
@@ -197,50 +200,3 @@ func (w *walker) gatherCall(i int) {
 }
 
 var clickhouseInFunctions = words("in notin globalin globalnotin nullin notnullin globalnullin globalnotnullin")
-
-// starModifiers can follow the * of a select list.
-var starModifiers = words(`except exclude replace rename apply like ilike glob similar not into union intersect
-	where group order limit having`)
-
-// isWildcard reports whether the symbol at i stands for columns: a * that is
-// neither a product nor COUNT(*), or a column's position, as in $2 and #2.
-func (w *walker) isWildcard(i int) bool {
-	before := w.at(i - 1)
-	switch w.key(i) {
-	case "$":
-		return w.engines.may(snowflake) && w.at(i+1).kind == numberToken
-	case "#":
-		return w.engines.may(duckdb) && w.at(i+1).kind == numberToken
-	case "*":
-		if before.key == "(" && w.key(i+1) == ")" {
-			return w.key(i-2) != "count" && w.key(i-2) != "count_big"
-		}
-		if before.key == "[" && w.key(i+1) == "]" || before.key == "~" {
-			return false
-		}
-		return !before.endsOperand() || before.key == "all" || !w.startsOperand(i+1) || starModifiers[w.key(i+1)] ||
-			w.key(i+1) == "~" || w.key(i+1) == "!"
-	}
-	return false
-}
-
-// rowTakers are PostgreSQL functions that take a whole row, and so can be called as t.name.
-var rowTakers = words(`to_json to_jsonb row_to_json json_agg jsonb_agg json_agg_strict jsonb_agg_strict array_agg any_value hstore
-	concat quote_literal quote_nullable record_out record_send json_build_array jsonb_build_array min max`)
-
-// isWholeRow reports whether the name at i is a table or alias used as a value.
-func (w *walker) isWholeRow(i int) bool {
-	t := w.at(i)
-	name := t.folded()
-	switch {
-	case t.declares || w.key(i-1) == "as":
-		return false
-	case w.key(i-1) == "." && w.engines.may(postgres|redshift) && rowTakers[name] && w.key(i+1) != "(":
-		return true
-	case w.key(i+1) == ".":
-		return w.rowNames[name] && w.key(i+3) == "(" && w.key(i+4) != "+" // DuckDB's t.to_json()
-	case t.kind == quotedToken && w.engines.may(spark) && strings.ContainsAny(name, "*+?|[\\.{"):
-		return true // Hive can read a quoted name as a pattern
-	}
-	return w.rowNames[name] && w.key(i+1) != "("
-}

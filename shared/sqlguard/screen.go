@@ -61,6 +61,8 @@ func (w *walker) screenPhrase(i int) error {
 		return refuseIf(next == "in" && w.key(i+2) == "share", errRowLock)
 	case "next":
 		return refuseIf(next == "value" && w.key(i+2) == "for", errSequence)
+	case "nextval":
+		return refuseIf(next == "for", errSequence)
 	case "using":
 		return refuseIf(w.at(i+1).kind == stringToken && w.engines.may(spark), errScript)
 	case "uescape":
@@ -136,6 +138,8 @@ func (w *walker) screenBatch(i int) error {
 		return errSecondStatement
 	case key == "merge" && (next == "join" || next == "union"),
 		key == "use" && (next == "hint" || next == "plan") && (before == "(" || before == ","),
+		(key == "if" || key == "insert" || key == "truncate") && next == "(" && w.engines == anyEngine,
+		(key == "open" || key == "close") && !w.at(i-1).endsOperand() && !w.startsOperand(i+1),
 		key == "fetch" && (next == "first" || next == "next") && w.key(i+2) != "from":
 		return nil
 	case batchVerbs[key]:

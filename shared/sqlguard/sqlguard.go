@@ -89,7 +89,7 @@ func examine(dialectName, sql string, kind textKind, found *findings) error {
 }
 
 func judge(l *lexer, kind textKind, found *findings) error {
-	w := walker{tokens: l.tokens, engines: l.engines, found: found}
+	w := walker{tokens: l.tokens, engines: l.engines, rules: l.rules, found: found}
 	var err error
 	if kind == expressionText {
 		err = w.expression(l.sawComment)

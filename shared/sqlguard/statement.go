@@ -96,14 +96,14 @@ var explainOptions = words(`analyze analyse verbose query plan extended formatte
 func (w *walker) explain() error {
 	for i := 1; ; {
 		switch t := w.at(i); {
-		case w.startsQuery(i):
+		case w.startsQuery(i) && (t.key != "table" || w.key(0) == "explain"):
 			return w.query(i, len(w.tokens))
 		case t.key == "(" && w.key(0) == "explain":
 			if err := w.walk(i+1, int(t.closer), clause{}); err != nil {
 				return err
 			}
 			i = int(t.closer) + 1
-		case t.kind == wordToken && w.key(i+1) == "=":
+		case t.kind == wordToken && w.key(i+1) == "=" && w.at(i+2).kind != symbolToken:
 			i += 3
 		case t.key == "," || explainOptions[t.key] && i+1 < len(w.tokens) && w.key(i+1) != ".":
 			i++
@@ -126,16 +126,20 @@ func (w *walker) describe(from int) error {
 	if w.at(from).kind == endToken {
 		return fmt.Errorf("%s names nothing; say what to show", strings.ToUpper(w.key(0)))
 	}
-	if writeVerbs[w.key(from)] && w.pathEnd(from) < len(w.tokens) && (w.key(0) != "show" || w.key(from) != "create") {
-		return w.notAQuery(from)
+	for i := from; i < len(w.tokens)-1 && w.key(i) != "select"; i++ {
+		// MySQL's DESCRIBE is EXPLAIN, and so can run a statement.
+		if writeVerbs[w.key(i)] && w.key(i+1) != "." && w.key(0) != "show" {
+			return w.notAQuery(i)
+		}
 	}
 	w.star()
 	for i := from; i < len(w.tokens) && !endsShownNames[w.key(i)]; i = w.next(i) {
-		if t := w.at(i); w.key(i-1) != "." && (t.isName() && !showWords[t.key] || t.kind == stringToken) {
+		if t := w.at(i); t.isName() && !showWords[t.key] || t.kind == stringToken {
 			if err := w.table(i); err != nil {
 				return err
 			}
+			i = w.pathEnd(i) - 1
 		}
 	}
-	return w.walk(from, len(w.tokens), clause{})
+	return w.walk(from, len(w.tokens), clause{selectList: true})
 }

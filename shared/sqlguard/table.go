@@ -1,9 +1,6 @@
 package sqlguard
 
-import (
-	"fmt"
-	"strings"
-)
+import "strings"
 
 // rowFunctions make rows from their arguments alone. Any other function in
 // FROM may be a view with parameters, or take a table by name.
@@ -20,31 +17,36 @@ func (w *walker) fromItem(i int, c, inner *clause) error {
 	c.wantsTable, c.aliases = false, false
 	switch {
 	case t.key == "(":
-		if key := w.key(i + 1); key != "select" && key != "from" && (key != "values" || w.key(i+2) != "(") {
+		c.aliases = true
+		if key := w.key(i + 1); key == "select" || key == "from" || key == "with" || w.startsValues(i+1) {
+			c.derived = true
+		} else {
 			inner.startTable()
-			c.aliases = true
 		}
 	case t.key == "{": // ODBC's { OJ a LEFT JOIN b }, or a parameter
 		inner.startTable()
 		if w.key(i+1) != "oj" {
 			w.computedName(i)
 		}
-	case t.key == "[" || t.key == ":" && w.engines.may(duckdb) || t.key == "oj" && w.key(i-1) == "{":
-		c.wantsTable = true
+	case t.key == "[", t.key == ".", t.kind == variableToken && t.text == "@", t.key == ":" && w.engines.may(duckdb), t.key == "oj" && w.key(i-1) == "{":
+		c.wantsTable = true // a join hint, or some other lead-in to the name
 	case t.kind == symbolToken:
 		if t.key == "$" || t.key == "?" || t.key == ":" {
 			w.computedName(i)
 		}
-	case t.kind == numberToken, t.key == "table" && w.startsOperand(i+1):
+	case t.kind == numberToken, w.startsValues(i), t.key == "table" && (w.key(i+1) == "(" || w.key(i-1) == "(" && w.startsOperand(i+1)):
 	case (t.key == "select" || t.key == "from") && w.startsOperand(i+1) || t.key == "select" && w.key(i+1) == "*":
 	case t.key == "lateral" || t.key == "only" || t.key == "stream":
 		c.wantsTable, c.aliases = w.at(i+1).isName() || w.key(i+1) == "(" || w.at(i+1).kind == stringToken, true
 		if !c.wantsTable || !w.engines.is(postgres) && w.key(w.pathEnd(i+1)) != "(" && w.key(i+1) != "(" || t.key == "stream" {
 			return w.table(i)
 		}
-	case w.key(i+1) == ":" && w.engines.is(duckdb): // FROM alias: table
-		w.alias(i)
+	case w.key(i+1) == ":" && w.engines.may(duckdb): // FROM alias: table
 		c.wantsTable = true
+		if !w.engines.is(duckdb) {
+			return w.table(i)
+		}
+		w.alias(i, c)
 	case w.key(w.pathEnd(i)) == "(":
 		return w.tableFunction(i, c)
 	default:
@@ -54,8 +56,17 @@ func (w *walker) fromItem(i int, c, inner *clause) error {
 	return nil
 }
 
+// startsValues tells a VALUES list from a table named values.
+func (w *walker) startsValues(i int) bool {
+	after := w.at(i + 1)
+	return w.key(i) == "values" && (after.key == "(" || after.kind == numberToken || after.kind == stringToken || after.key == "row" && w.key(i+2) == "(")
+}
+
 func (w *walker) tableFunction(i int, c *clause) error {
 	open := w.pathEnd(i)
+	if name := w.at(open - 1); w.engines.may(duckdb) && strings.HasPrefix(name.folded(), "histogram") {
+		return refuseCall(name, usesFiles) // as a table function, it opens whatever it is given
+	}
 	if open == i+1 && rowFunctions[w.key(i)] {
 		return nil
 	}
@@ -72,7 +83,7 @@ func (w *walker) tableFunction(i int, c *clause) error {
 		switch t := w.at(j); {
 		case t.key == "select":
 			return nil
-		case t.kind == stringToken:
+		case t.kind == stringToken || t.kind == variableToken:
 			w.found.addTable(splitName(t.text))
 		case t.isName() && w.key(j-1) != "." && w.key(j-1) != "-" && w.key(j+1) != "=" && t.key != "table":
 			w.found.addTable(w.path(j))
@@ -105,6 +116,9 @@ func (w *walker) inKeyword(i int, c *clause) error {
 		}
 	}
 	t := w.at(name)
+	if t.key == "null" || t.key == "true" || t.key == "false" {
+		return nil
+	}
 	if !t.isName() && (t.kind != stringToken || name > i+1) || w.engines.is(clickhouse) && w.key(name+1) == "(" {
 		return nil
 	}
@@ -115,7 +129,8 @@ func (w *walker) inKeyword(i int, c *clause) error {
 
 // pathEnd is the index after the dotted name that starts at i.
 func (w *walker) pathEnd(i int) int {
-	for {
+	const mostParts = 32 // far more than any engine takes; it keeps the walk linear
+	for range mostParts {
 		i++
 		switch key, after := w.key(i), w.at(i+1); {
 		case key == "." && after.key == ".": // db..table
@@ -130,6 +145,7 @@ func (w *walker) pathEnd(i int) int {
 			return i
 		}
 	}
+	return i + 1
 }
 
 // path is the parts of the dotted name that starts at i.
@@ -147,6 +163,8 @@ func (w *walker) path(i int) []string {
 	}
 	if w.key(end) == "*" && w.engines.may(bigquery) && w.at(end-1).end == w.at(end).start {
 		part.WriteByte('*')
+	} else if w.key(end) == "." && w.key(end+1) == "*" {
+		return append(parts, part.String(), "*")
 	}
 	parts = append(parts, part.String())
 	if w.engines.is(bigquery|spark) || len(parts) == 1 && w.at(end-1).kind == stringToken && w.engines.is(snowflake) {
@@ -188,47 +206,9 @@ func (w *walker) table(i int) error {
 		return err
 	}
 	parts := w.path(i)
-	w.addRowName(parts[len(parts)-1])
+	w.rowNames.add(fold(parts[len(parts)-1]))
 	if len(parts) > 1 || w.key(end) == "(" || !w.isCTE(i) {
 		w.found.addTable(parts)
-	}
-	return nil
-}
-
-var (
-	fileExtensions = words("csv tsv txt parquet json jsonl ndjson gz zst xlsx avro arrow db duckdb ddb sqlite shp gpkg geojson vortex lance")
-	fileFormats    = words("csv json parquet orc text avro delta binaryfile xml jdbc libsvm image iceberg hudi")
-	readingPragmas = words(`table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check
-		database_list collation_list function_list module_list pragma_list compile_options user_version schema_version
-		application_id page_count page_size freelist_count encoding integrity_check quick_check`)
-	sqliteFileTables = words("fsdir zipfile sqlite_dbpage sqlite_dbdata")
-)
-
-// refuseSource refuses the names that make an engine open a file or do work in place of reading a table.
-func (w *walker) refuseSource(from, to int) error {
-	if !w.engines.may(duckdb | spark | sqlite) {
-		return nil
-	}
-	last := w.at(to - 1)
-	name := last.folded()
-	pragma, isPragma := strings.CutPrefix(name, "pragma_")
-	if w.engines.may(sqlite) && (isPragma && !readingPragmas[pragma] || sqliteFileTables[name]) {
-		return fmt.Errorf("%s is not a plain table, and reading it can have an effect; query a table or view", excerpt(last.text))
-	}
-	var isFile bool
-	if w.engines.may(duckdb) && w.key(to) != "(" {
-		stem, _, _ := strings.Cut(name, "?")
-		dot := strings.LastIndexByte(stem, '.')
-		isFile = last.kind == stringToken || (dot >= 0 || to-from > 1) && fileExtensions[stem[dot+1:]]
-		for i := from; i < to; i++ {
-			isFile = isFile || strings.ContainsAny(w.tokens[i].text, `/\*`)
-		}
-	}
-	if w.engines.may(spark) && to-from > 1 && last.kind == quotedToken {
-		isFile = isFile || strings.ContainsAny(name, "/:") || fileFormats[w.at(from).folded()]
-	}
-	if isFile {
-		return fmt.Errorf("%s names a file or URL, not a table; query a table or view", excerpt(strings.Join(w.path(from), ".")))
 	}
 	return nil
 }

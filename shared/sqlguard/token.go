@@ -72,14 +72,22 @@ func fold(name string) string {
 
 // lowerASCII keeps every byte offset.
 func lowerASCII(text string) string {
-	lower := []byte(text)
+	var onStack [1024]byte
+	lower := append(onStack[:0], text...)
 	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] = c + 'a' - 'A'
-		}
+		lower[i] = lowerBytes[c]
 	}
 	return string(lower)
 }
+
+var lowerBytes = func() (table [256]byte) {
+	for c := range table {
+		if table[c] = byte(c); 'A' <= c && c <= 'Z' {
+			table[c] += 'a' - 'A'
+		}
+	}
+	return table
+}()
 
 // excerpt shortens the author's text for a reason.
 func excerpt(text string) string {

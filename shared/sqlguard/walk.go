@@ -5,10 +5,11 @@ package sqlguard
 type walker struct {
 	tokens  []token
 	engines engines
+	rules   lexicon
 	found   *findings // nil when only the verdict is wanted
 
-	ctes     map[string]int  // each CTE in scope, and the first token that can see it
-	rowNames map[string]bool // the names of tables and their aliases
+	ctes     map[string]int // each CTE in scope, and the first token that can see it
+	rowNames list[string]   // the names of tables and their aliases
 }
 
 // clause is where the walk stands within one pair of brackets.
@@ -19,6 +20,7 @@ type clause struct {
 	tableList  bool // a comma starts another table
 	wantsTable bool
 	aliases    bool // a name here is an alias of a table
+	derived    bool // that table is a query, which names its own columns
 	condition  bool
 }
 
@@ -50,15 +52,16 @@ func (w *walker) walk(from, to int, c clause) error {
 				return err
 			}
 		} else if c.aliases && t.kind != symbolToken {
-			w.alias(i)
+			w.alias(i, &c)
+		} else if c.call == "using" && t.kind == stringToken {
+			t.declares = w.engines.may(sqlite) // SQLite takes USING ('name')
 		}
-		t.inCondition = c.condition
 
 		var err error
 		switch {
 		case t.opens():
 			err = w.group(i, inner)
-		case t.key == "with" && w.startsCTE(i+1):
+		case t.key == "with" && w.key(i-1) != "start" && w.startsCTE(i+1):
 			// How far a WITH in mid-query reaches varies, so its names hide no table.
 			if i, err = w.cteList(i, nil); err == nil && !w.startsQuery(i) && w.key(i) != "|>" {
 				err = w.notAQuery(i)
@@ -70,16 +73,31 @@ func (w *walker) walk(from, to int, c clause) error {
 		if err != nil {
 			return err
 		}
+		t.inCondition = inner.condition && c.condition
 	}
 	return nil
 }
 
 func (w *walker) group(open int, inner clause) error {
 	inner.call = w.key(open - 1)
-	if w.key(open+1) == "with" && w.startsQuery(open+1) {
-		w.subquery()
+	if w.engines.may(tsql) && len(w.ctes) > 0 && w.mayStartStatement(open) {
+		ctes := w.ctes
+		w.ctes = nil
+		defer func() { w.ctes = ctes }()
 	}
 	return w.walk(open+1, int(w.tokens[open].closer), inner)
+}
+
+// mayStartStatement reports whether T-SQL could take the bracket as the start
+// of a second query, which would not see the CTEs of the first.
+func (w *walker) mayStartStatement(open int) bool {
+	switch w.key(open - 1) {
+	case "exists", "any", "some", "all", "union", "intersect", "except":
+		return false
+	case "apply":
+		return w.key(open-2) != "cross" && w.key(open-2) != "outer"
+	}
+	return w.key(w.pastOpeners(open)) == "select" && (w.at(open-1).endsOperand() || w.key(open-1) == "*" || w.key(open-1) == "$" || w.key(open-1) == "ilike")
 }
 
 // tableVerbs are the DuckDB statements that name a table without FROM.
@@ -114,14 +132,15 @@ func (w *walker) keyword(i int, first bool, c *clause) error {
 	case "table":
 		w.tableKeyword(i, c)
 	case "values":
-		if first && w.key(i+1) == "(" && i > 0 {
+		if first && i > 0 && w.startsValues(i) {
 			w.subquery()
 		}
 	case "in":
 		return w.inKeyword(i, c)
 	case "where", "having", "qualify", "prewhere", "on":
+		c.aliases = false
 		if w.startsCondition(i, first, c) {
-			c.condition, c.aliases, c.selectList = true, false, false
+			c.condition, c.selectList = true, false
 		}
 	case "by", "window", "settings", "for", "|>":
 		if w.endsTableList(i) {
@@ -130,7 +149,6 @@ func (w *walker) keyword(i int, first bool, c *clause) error {
 	case "union", "intersect", "except", "minus", "limit", "offset", "fetch":
 		if w.at(i-1).endsOperand() && w.key(i+1) != "," {
 			c.condition = false
-			c.aliases = c.aliases && w.at(i+1).kind != numberToken && key != "union"
 		}
 	case "delete":
 		if w.key(i+1) == "from" && !c.selectList {
@@ -158,8 +176,11 @@ func (w *walker) selectKeyword(i int, first bool, c *clause) error {
 	if c.tableList && !first && (!joined && !w.at(i-1).endsOperand() || w.key(i+1) == ",") {
 		return nil // a column or alias, where SELECT is not reserved
 	}
-	if c.selected && !joined && w.engines.may(tsql) {
-		return errSecondStatement
+	if before := w.key(i - 1); c.selected && w.engines.may(tsql) {
+		// T-SQL takes the last three as aliases.
+		if !joined || before == "minus" || before == "corresponding" || before == "name" {
+			return errSecondStatement
+		}
 	}
 	if c.selected || c.call != "" || w.key(i-1) == "(" || w.key(i-1) == ">" {
 		w.subquery()
