@@ -61,7 +61,7 @@ func repairTools(tools []Tool, names aliases) []Tool {
 		}
 		seen[tool.Name] = true
 		if blank(tool.Description) {
-			tool.Description = tool.Name
+			tool.Description = names.byName[tool.Name]
 		}
 		offered = append(offered, Tool{names.byName[tool.Name], validText(tool.Description), repairSchema(tool.Schema)})
 	}

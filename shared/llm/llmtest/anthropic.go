@@ -111,7 +111,7 @@ func (messages) decode(r *http.Request, request *Request) error {
 }
 
 func (messages) authorized(header http.Header, key string) bool {
-	return key == "" || header.Get("X-Api-Key") == key
+	return key == "" || header.Get("X-Api-Key") == key || header.Get("Authorization") == "Bearer "+key
 }
 
 var messagesFailures = map[Failure]wording{

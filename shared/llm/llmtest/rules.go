@@ -63,7 +63,7 @@ func checkConversation(request Request) error {
 	if err := check(
 		rule{request.Model == "", "model is required"},
 		rule{request.CacheMarkers > 4, "at most 4 blocks may be marked for caching"},
-		rule{!slices.Contains([]string{"", "low", "medium", "high"}, request.ReasoningEffort), "the effort is not one of low, medium and high"},
+		rule{!slices.Contains([]string{"", "none", "low", "medium", "high"}, request.ReasoningEffort), "the effort is not a known one"},
 		rule{len(request.Turns) == 0 || request.Turns[0].Role != chat.RoleUser, "a conversation must start with a user message"},
 		rule{request.last().Role != chat.RoleUser, "a conversation must end with a user message"},
 	); err != nil {

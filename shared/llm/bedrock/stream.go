@@ -1,0 +1,93 @@
+package bedrock
+
+import (
+	"bufio"
+	"encoding/base64"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/llm/internal/wire"
+)
+
+var stops = map[string]llm.Stop{
+	"max_tokens": llm.StopLength, "model_context_window_exceeded": llm.StopLength,
+	"guardrail_intervened": llm.StopFiltered, "content_filtered": llm.StopFiltered, "refusal": llm.StopFiltered,
+}
+
+type reader struct {
+	*wire.Answer
+	stopped, counted bool
+}
+
+// read goes on past the end marker for the usage, which follows it.
+func read(response *http.Response, answer *wire.Answer) error {
+	r := reader{Answer: answer}
+	frames := frameReader{body: bufio.NewReader(response.Body)}
+	for !r.stopped || !r.counted {
+		frame, err := frames.next()
+		switch {
+		case r.stopped && errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case frame.failed:
+			return wire.InStream(frame.name, frame.payload)
+		}
+		if err := r.event(frame.name, frame.payload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) event(name, data string) error {
+	if !gjson.Valid(data) {
+		return wire.Garbled(data)
+	}
+	event := gjson.Parse(data)
+	index := int(event.Get("contentBlockIndex").Int())
+	switch name {
+	case "contentBlockDelta":
+		return r.add(index, event.Get("delta"))
+	case "contentBlockStart":
+		if call := event.Get("start.toolUse"); call.Exists() {
+			r.Open(index, chat.Part{Kind: chat.PartCall, CallID: call.Get("toolUseId").Str, Name: call.Get("name").Str})
+		}
+	case "messageStop":
+		reason := event.Get("stopReason").Str
+		if reason == "malformed_model_output" || reason == "malformed_tool_use" {
+			return &llm.Error{Fault: llm.Retryable, Message: "the model's output could not be used: " + reason}
+		}
+		r.stopped, r.Stop = true, stops[reason]
+	case "metadata":
+		count := func(name string) int { return int(event.Get("usage." + name).Int()) }
+		r.counted, r.Usage = true, chat.Usage{OutputTokens: count("outputTokens"), CachedTokens: count("cacheReadInputTokens")}
+		r.Usage.InputTokens = count("inputTokens") + count("cacheWriteInputTokens") + r.Usage.CachedTokens
+	}
+	return nil
+}
+
+func (r *reader) add(index int, delta gjson.Result) error {
+	for key, value := range delta.ForEach {
+		switch key.Str {
+		case "text":
+			r.Write(index, chat.PartText, value.Str)
+		case "toolUse":
+			r.Write(index, chat.PartCall, value.Get("input").Str)
+		case "reasoningContent":
+			redacted, err := base64.StdEncoding.DecodeString(value.Get("redactedContent").Str)
+			if err != nil {
+				return err
+			}
+			r.Write(index, chat.PartReasoning, value.Get("text").Str)
+			block := r.At(index, chat.PartReasoning)
+			block.Signature, block.Redacted = block.Signature+value.Get("signature").Str, append(block.Redacted, redacted...)
+		}
+	}
+	return nil
+}

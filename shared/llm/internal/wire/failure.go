@@ -1,0 +1,139 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/superset-loupe/loupe/shared/llm"
+)
+
+const (
+	maxMessage    = 1000 // bytes of a service's words
+	maxRetryAfter = 24 * time.Hour
+)
+
+var (
+	tooLarge = regexp.MustCompile(`(?i)context.?(length|window|size|limit)|(prompt|input) (is )?too long|too many (input|total text) ` +
+		`|request.too.large|maximum (prompt length|number of tokens)|reduce the length`)
+	unpaid    = regexp.MustCompile(`insufficient_quota|billing_|spend_limit_reached`)
+	badKey    = regexp.MustCompile(`(?i)authentication_error|permission_error|invalid_api_key|accessDenied|API key not valid`)
+	badInput  = regexp.MustCompile(`(?i)invalid_request|validationException|not_?found|BadRequest|content_filter`)
+	throttled = regexp.MustCompile(`(?i)throttling|rate_limit`)
+)
+
+// classify goes by the status, and by the words where a status has several meanings. Status 0 is a failure
+// inside a stream: the request had been accepted, so unless it is blamed it may pass next time.
+func classify(status int, words string) llm.Fault {
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, badKey.MatchString(words):
+		return llm.Unauthorized
+	case unpaid.MatchString(words):
+		return llm.Rejected
+	case status == http.StatusRequestEntityTooLarge, tooLarge.MatchString(words):
+		return llm.TooLarge
+	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented, throttled.MatchString(words),
+		slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusFailedDependency, http.StatusTooManyRequests}, status),
+		status == 0 && !badInput.MatchString(words):
+		return llm.Retryable
+	default:
+		return llm.Rejected
+	}
+}
+
+// InStream reads an error that arrived inside a stream. Its kind may be named outside its body.
+func InStream(kind, body string) *llm.Error {
+	status := 0
+	if code := gjson.Get(body, "error.code").Int(); code >= 400 && code < 600 {
+		status = int(code)
+	}
+	return &llm.Error{Fault: classify(status, kind+" "+body), Message: cmp.Or(wordsOf(body), kind, "the stream reported an error")}
+}
+
+// Garbled is an event that cannot be read. To skip it would lose part of the answer.
+func Garbled(data string) *llm.Error {
+	return &llm.Error{Fault: llm.Retryable, Message: "the stream held an event that is not JSON: " + data}
+}
+
+func refusal(address *url.URL, response *http.Response, body string) *llm.Error {
+	status, where := response.StatusCode, address.Scheme+"://"+address.Host+address.Path
+	switch {
+	case status == http.StatusOK && gjson.Get(body, "error").Type != gjson.Null:
+		return InStream("", body)
+	case status < http.StatusBadRequest:
+		return &llm.Error{Message: fmt.Sprintf("%s answered %s, not a model's stream; check base_url, and that the service streams", where, response.Status)}
+	}
+	label := "HTTP " + strconv.Itoa(status)
+	if status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
+		label += " from " + where
+	}
+	return &llm.Error{
+		Fault:      classify(status, response.Header.Get("X-Amzn-Errortype")+" "+body),
+		Message:    cmp.Or(wordsOf(body), http.StatusText(status), "no reason was given") + " (" + label + ")",
+		RetryAfter: retryAfter(response.Header),
+	}
+}
+
+// wordsOf finds the message in any of the shapes that services and gateways give an error. A web page has none.
+func wordsOf(body string) string {
+	for _, path := range []string{"error.message", "message", "Message", "0.error.message", "error", "detail"} {
+		if words := gjson.Get(body, path).Str; words != "" {
+			return words
+		}
+	}
+	if body = strings.TrimSpace(body); !strings.HasPrefix(body, "<") {
+		return body
+	}
+	return ""
+}
+
+func retryAfter(header http.Header) time.Duration {
+	var seconds float64
+	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		seconds = milliseconds / 1000
+	} else if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		seconds = time.Until(date).Seconds()
+	} else {
+		seconds, _ = strconv.ParseFloat(header.Get("Retry-After"), 64) // 0 when absent
+	}
+	if seconds > 0 {
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
+	}
+	return 0
+}
+
+// minSecret is the length below which a value is taken for a placeholder, whose removal would garble words.
+const minSecret = 5
+
+// withoutSecrets removes from a failure whatever could have authorised the request, and then shortens it.
+// Gateways repeat a refused key, and AWS repeats the session token of a bad signature.
+func (s *Service) withoutSecrets(failure *llm.Error, request *http.Request) *llm.Error {
+	secrets := []string{s.Key}
+	query, _ := url.ParseQuery(s.query) // what cannot be parsed is no value to a service either
+	for _, values := range []map[string][]string{s.headers, query} {
+		for _, value := range values {
+			secrets = append(secrets, value...)
+		}
+	}
+	if request != nil {
+		secrets = append(secrets, request.Header.Get("Authorization"), request.Header.Get("X-Amz-Security-Token"))
+	}
+	for _, secret := range secrets {
+		if secret = secret[strings.LastIndexByte(secret, ' ')+1:]; len(secret) >= minSecret { // after any scheme
+			failure.Message = strings.ReplaceAll(failure.Message, secret, "[hidden]")
+		}
+	}
+	if len(failure.Message) > maxMessage {
+		failure.Message = failure.Message[:maxMessage-len("…")] + "…"
+	}
+	failure.Message = strings.ToValidUTF8(failure.Message, "")
+	return failure
+}

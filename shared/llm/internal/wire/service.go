@@ -1,0 +1,174 @@
+// Package wire is what the providers share below their SDKs: connections, failures and the gathering of a reply.
+package wire
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/superset-loupe/loupe/shared/llm"
+)
+
+const (
+	idleConnections = 1024                   // each concurrent run holds one, and should find it again
+	drainTime       = 250 * time.Millisecond // for a response to end after its end marker
+	maxFailureBody  = 64 << 10
+)
+
+// Service is the way to one model service. As a RoundTripper it turns every answer that is not a stream into an
+// *llm.Error, so an SDK never follows a redirect with the key or reads an endless error.
+type Service struct {
+	BaseURL   string // without its query; empty for the vendor's own
+	Key       string
+	Transport *http.Transport
+
+	query   string
+	headers http.Header
+}
+
+var headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9a-zA-Z]+$")
+
+// NewService checks the settings. Its errors repeat none of their values, any of which may be a secret.
+func NewService(settings llm.Settings) (*Service, error) {
+	s := &Service{Key: strings.TrimSpace(settings.APIKey), headers: http.Header{}, Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		MaxIdleConnsPerHost: idleConnections,
+		IdleConnTimeout:     90 * time.Second,
+		DisableCompression:  true, // a compressing proxy holds events back
+		ReadBufferSize:      32 << 10,
+		WriteBufferSize:     32 << 10,
+	}}
+	if strings.ContainsFunc(s.Key, unicode.IsControl) {
+		return nil, errors.New("the API key holds a line break or another control character; copy it again")
+	}
+	for name, value := range settings.Headers {
+		value = strings.TrimSpace(value)
+		if !headerName.MatchString(name) || strings.ContainsFunc(value, unicode.IsControl) {
+			return nil, fmt.Errorf("the header %q has a character that HTTP does not allow in its name or value", headerLabel(name))
+		}
+		s.headers.Set(name, value)
+	}
+	if settings.BaseURL == "" {
+		return s, nil
+	}
+	base, err := url.Parse(strings.TrimSpace(settings.BaseURL))
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" {
+		return nil, errors.New("base_url is not an HTTP address; write it like https://gateway.example.com/v1")
+	}
+	if base.User != nil {
+		return nil, errors.New("base_url holds a user name; give an API key or an Authorization header instead")
+	}
+	s.BaseURL, s.query = base.Scheme+"://"+base.Host+strings.TrimRight(base.EscapedPath(), "/"), base.RawQuery
+	return s, nil
+}
+
+// headerLabel leaves out a value that was written into the name.
+func headerLabel(name string) string {
+	label, _, _ := strings.Cut(name, ":")
+	return label
+}
+
+// Client returns the client to hand to an SDK.
+func (s *Service) Client() *http.Client { return &http.Client{Transport: s} }
+
+// RoundTrip implements http.RoundTripper.
+func (s *Service) RoundTrip(request *http.Request) (*http.Response, error) {
+	if len(s.headers) > 0 || s.query != "" {
+		request = request.Clone(request.Context())
+		request.URL.RawQuery = cmp.Or(s.query, request.URL.RawQuery)
+		maps.Copy(request.Header, s.headers)
+	}
+	response, err := s.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, s.withoutSecrets(unreachable(request.URL, err), request)
+	}
+	if response.StatusCode == http.StatusOK && isStream(response) {
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxFailureBody)) // the status speaks for a body that breaks off
+	return nil, s.withoutSecrets(refusal(request.URL, response, string(body)), request)
+}
+
+// isStream goes by the content when the label is wrong, as some gateways' labels are.
+func isStream(response *http.Response) bool {
+	if strings.Contains(response.Header.Get("Content-Type"), "stream") {
+		return true
+	}
+	body := bufio.NewReader(response.Body)
+	response.Body = readCloser{body, response.Body}
+	first, _ := body.Peek(1) // a failure to read shows in the stream
+	return string(first) != "{" && string(first) != "<"
+}
+
+// Terminated ends a response with a blank line, without which its last server-sent event would be dropped.
+func Terminated(response *http.Response) *http.Response {
+	response.Body = readCloser{io.MultiReader(response.Body, strings.NewReader("\n\n")), response.Body}
+	return response
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+func unreachable(address *url.URL, err error) *llm.Error {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	failure := &llm.Error{Fault: llm.Retryable, Message: fmt.Sprintf("cannot reach %s://%s: %v", address.Scheme, address.Host, err)}
+	if untrusted || notTLS {
+		failure.Fault = llm.Rejected
+	}
+	return failure
+}
+
+// Exchange is one provider's part in a model call.
+type Exchange struct {
+	// Send makes the request through the Service's client.
+	Send func(context.Context) (*http.Response, error)
+	// Read gathers the stream up to its end marker. It returns io.EOF if there is none.
+	Read func(*http.Response, *Answer) error
+}
+
+// Generate runs an exchange, with the results that llm.Provider promises.
+func (s *Service) Generate(ctx context.Context, exchange Exchange, emit func(llm.Delta)) (llm.Reply, error) {
+	call, cancel := context.WithCancel(ctx)
+	defer cancel()
+	response, err := exchange.Send(call)
+	if err != nil {
+		return llm.Reply{}, cmp.Or[error](ctx.Err(), s.withoutSecrets(asFailure(err, llm.Rejected, "cannot send the request"), nil))
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	answer := &Answer{emit: emit}
+	if err := exchange.Read(response, answer); err != nil {
+		failure := asFailure(err, llm.Retryable, "the answer from "+response.Request.URL.Host+" broke off")
+		return llm.Reply{}, cmp.Or[error](ctx.Err(), s.withoutSecrets(failure, response.Request))
+	}
+	defer time.AfterFunc(drainTime, cancel).Stop()
+	_, _ = io.Copy(io.Discard, response.Body) // a connection is reused only once it is read to the end
+	return answer.reply(), nil
+}
+
+func asFailure(err error, fault llm.Fault, what string) *llm.Error {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return failure
+	}
+	return &llm.Error{Fault: fault, Message: what + ": " + err.Error()}
+}
