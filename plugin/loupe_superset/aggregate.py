@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from superset import security_manager
+from superset.utils.core import FilterOperator
 
 from loupe_superset import assets, rls, statement, syntax, templates
 from loupe_superset.refusal import RefusalError
@@ -34,6 +35,18 @@ def screen(body: dict[str, Any]) -> None:
                 raise RefusalError("You may read only part of this database, so leave out the subquery.")
     templates.require_inert_values(dataset, body)
     rls.require_applied(dataset)
+    if not hasattr(FilterOperator, "NOT_ILIKE"):
+        query["filters"] = [_without_not_ilike(dataset, each) for each in query.get("filters") or []]
+
+
+def _without_not_ilike(dataset: Any, condition: dict[str, Any]) -> dict[str, Any]:
+    """Spell out the one operator that Superset 4 lacks."""
+    column = condition.get("op") == "NOT ILIKE" and dataset.get_column(condition.get("col"))
+    if not column:
+        return condition
+    sql = column.expression or dataset.database.quote_identifier(column.column_name)
+    lowered = {"expressionType": "SQL", "label": column.column_name, "sqlExpression": f"LOWER({sql})"}
+    return {"col": lowered, "op": "NOT LIKE", "val": str(condition.get("val")).lower()}
 
 
 def _expressions(node: object) -> Iterator[str]:

@@ -44,9 +44,10 @@ def list_columns(database_id: int) -> Json:
     return {"result": databases.columns(_namespace(database_id), request.args["table"])}
 
 
-@routes.get("/search/<any(dataset, chart, dashboard):kind>")
-def search(kind: str) -> Json:
-    return {"result": assets.search(kind, request.args.get("text", ""), request.args.get("limit", 20, type=int))}
+@routes.get("/search")
+def search() -> Json:
+    kind, text = request.args["kind"], request.args.get("text", "")
+    return {"result": assets.search(kind, text, request.args.get("limit", 20, type=int))}
 
 
 @routes.get("/dataset")
@@ -54,7 +55,7 @@ def get_dataset() -> Json:
     return {"result": assets.describe_dataset(assets.find_dataset(request.args["ref"]), statement.refusal())}
 
 
-@routes.get("/chart/<int:chart_id>")
+@routes.get("/charts/<int:chart_id>")
 def get_chart(chart_id: int) -> Json:
     return {"result": assets.chart(chart_id)}
 

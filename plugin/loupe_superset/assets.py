@@ -114,11 +114,14 @@ def dashboard(ref: str) -> dict[str, Any]:
 
 def search(kind: str, text: str, limit: int) -> list[dict[str, Any]]:
     readable = cache(_readable)
-    dao, title, allowed = {
+    kinds = {
         "dataset": (DatasetDAO, "table_name", lambda row: readable(row.id)),
         "chart": (ChartDAO, "slice_name", lambda row: readable(_dataset_id(row))),
         "dashboard": (DashboardDAO, "dashboard_title", security_manager.can_access_dashboard),
-    }[kind]
+    }
+    if kind not in kinds:
+        raise RefusalError(f"Search for one of these kinds: {', '.join(kinds)}.")
+    dao, title, allowed = kinds[kind]
     if not _may(kind.title()):
         return []
     model, name = dao.model_cls, getattr(dao.model_cls, title)

@@ -1,0 +1,161 @@
+package superset
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+const (
+	bridgePath    = "/api/v1/loupe/"
+	tokenPrefix   = "loupe_"
+	maxTokenBytes = 512
+	maxReplyBytes = 64 << 20
+)
+
+// call is one request.
+type call struct {
+	token   string
+	path    string
+	body    any           // makes it a POST
+	queryID string        // names a chart query, so that it can be stopped
+	timeout time.Duration // zero leaves it to the context
+}
+
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// fetch returns the result of a GET from the bridge, through the cache.
+func fetch[T any](ctx context.Context, h *Host, c call) (T, error) {
+	var envelope struct{ Result T }
+	key := keyOf(c.token, c.path)
+	body, found := h.cache.get(key)
+	if !found {
+		asked := now()
+		r, err := h.do(ctx, c)
+		if err != nil {
+			return envelope.Result, err
+		}
+		body = r.body
+		h.cache.put(key, body, asked.Add(min(maxAge, time.Duration(r.number("X-Loupe-Expires-In"))*time.Second)))
+	}
+	err := decode(body, &envelope)
+	return envelope.Result, err
+}
+
+// do sends a request, and returns a successful reply that the bridge has vouched for.
+func (h *Host) do(ctx context.Context, c call) (reply, error) {
+	// Superset would take one of its own tokens, and none of the bridge's checks would apply.
+	if !isBridgeToken(c.token) {
+		return reply{}, chat.Errorf(chat.Unauthorized,
+			"This is not a token of Superset's Loupe bridge. Reload the page, or get one with `superset loupe token USERNAME`.")
+	}
+	r, err := h.send(ctx, c)
+	if err != nil {
+		return r, err
+	}
+	return r, r.failure(c)
+}
+
+func isBridgeToken(token string) bool {
+	unprintable := func(r rune) bool { return r <= ' ' || r > '~' }
+	return strings.HasPrefix(token, tokenPrefix) && len(token) <= maxTokenBytes && !strings.ContainsFunc(token, unprintable)
+}
+
+func (h *Host) send(ctx context.Context, c call) (reply, error) {
+	bounded, cancel := ctx, func() {}
+	if c.timeout > 0 {
+		bounded, cancel = context.WithTimeout(ctx, c.timeout)
+	}
+	defer cancel()
+	request, err := h.request(bounded, c)
+	if err != nil {
+		return reply{}, unreachable(ctx, err)
+	}
+	response, err := h.client.Do(request)
+	if err != nil {
+		return reply{}, unreachable(ctx, err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	if err != nil {
+		return reply{}, unreachable(ctx, err)
+	}
+	if len(body) > maxReplyBytes {
+		return reply{}, chat.Errorf(chat.TooLarge, "Superset's reply is over %d MB. Ask for fewer rows or narrower columns.", maxReplyBytes>>20)
+	}
+	return reply{response.StatusCode, response.Header, body}, nil
+}
+
+func (h *Host) request(ctx context.Context, c call) (*http.Request, error) {
+	method, body := http.MethodGet, io.Reader(nil)
+	if c.body != nil {
+		method, body = http.MethodPost, bytes.NewReader(chat.JSON(c.body))
+	}
+	request, err := http.NewRequestWithContext(ctx, method, h.url+c.path, body)
+	if err != nil {
+		return nil, err
+	}
+	header := h.headers.Clone()
+	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
+	if c.body != nil {
+		header.Set("Content-Type", "application/json")
+		header["Idempotency-Key"] = nil // not sent; lets net/http try again on an idle connection that Superset had closed
+	}
+	if c.queryID != "" {
+		header.Set("X-Loupe-Query", c.queryID)
+	}
+	switch {
+	case c.token == "":
+	case header.Get("Authorization") != "" || request.URL.User != nil:
+		header.Set("X-Loupe-Token", c.token)
+	default:
+		header.Set("Authorization", "Bearer "+c.token)
+	}
+	return request, nil
+}
+
+// networkError is an Unavailable error that keeps its cause, which names private addresses, for administrators.
+type networkError struct{ public, cause error }
+
+func (e networkError) Error() string { return e.public.Error() + " (" + e.cause.Error() + ")" }
+func (e networkError) Unwrap() error { return e.public }
+
+func unreachable(ctx context.Context, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if failed, ok := errors.AsType[*url.Error](cause); ok {
+		cause = failed.Err
+	}
+	return networkError{cause: cause, public: chat.Errorf(chat.Unavailable,
+		"Loupe cannot reach Superset. Try again shortly; if it repeats, ask an administrator to run `loupe check --live`.")}
+}
+
+func (r reply) number(header string) int {
+	n, _ := strconv.Atoi(r.header.Get(header)) // zero when absent
+	return n
+}
+
+func decode(body []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	if err := decoder.Decode(into); err != nil {
+		return chat.Errorf(chat.Unavailable,
+			"Loupe cannot read Superset's reply: %s. Ask an administrator to install the bridge of Loupe's version.", chat.DescribeJSONError(err))
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package superset
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+)
+
+type object = map[string]any
+
+const temporal = 2 // among Superset's generic types
+
+type chartData struct {
+	Query    string
+	Colnames []string
+	Coltypes []int
+	Data     []json.RawMessage
+	Rejected []struct{ Column string } `json:"rejected_filters"`
+}
+
+// Query uses the chart data API, so that row-level security and saved metrics apply as they do to a chart.
+func (s session) Query(ctx context.Context, query host.Query) (host.Result, error) {
+	asked, err := queryObject(query)
+	if err != nil {
+		return host.Result{}, err
+	}
+	body := object{
+		"datasource": object{"id": query.Dataset.ID, "type": "table"},
+		"queries":    []object{asked},
+		// Superset's cache is shared, and its key can miss what tells two users' rows apart, such as impersonation.
+		"force": true,
+		// "full" here would turn into a background job under GLOBAL_ASYNC_QUERIES. The query itself asks for it.
+		"result_type":   "results",
+		"result_format": "json",
+	}
+	return s.stoppable(ctx, func(ctx context.Context, id string) (host.Result, error) {
+		var envelope struct{ Result [1]chartData }
+		r, err := s.do(ctx, call{path: "/api/v1/chart/data", body: body, queryID: id}, &envelope)
+		if err != nil {
+			return host.Result{}, err
+		}
+		return envelope.Result[0].result(query, r.number("X-Loupe-Max-Rows"))
+	})
+}
+
+func queryObject(query host.Query) (object, error) {
+	columns, metrics, orderBy := []any{}, []any{}, []any{}
+	sortKeys := map[string]any{}
+	for i, dimension := range query.GroupBy {
+		column, sortKey, err := dimensionObject(query.Dataset, dimension, i)
+		if err != nil {
+			return nil, err
+		}
+		columns, sortKeys[dimension.Label] = append(columns, column), sortKey
+	}
+	for _, measure := range query.Metrics {
+		var metric any = measure.Label
+		if measure.SQL != "" {
+			metric = adHoc(measure.Label, measure.SQL)
+		}
+		metrics, sortKeys[measure.Label] = append(metrics, metric), metric
+	}
+	for _, order := range query.OrderBy {
+		sortKey, found := sortKeys[order.Label]
+		if !found {
+			return nil, chat.Errorf(chat.Invalid, "Cannot order by %q: it is not one of the query's metrics or groups.", order.Label)
+		}
+		orderBy = append(orderBy, []any{sortKey, !order.Descending})
+	}
+	if err := checkFilters(query); err != nil {
+		return nil, err
+	}
+	asked := object{
+		"columns": columns, "metrics": metrics, "orderby": orderBy, "filters": append([]chat.Filter{}, query.Filters...),
+		"extras":    object{"where": allOf(query.Where), "having": allOf(query.Having)},
+		"row_limit": query.Limits.Rows + 1, "result_type": "full",
+	}
+	if timeRange, ok := onlyTimeRange(query.Filters); ok {
+		asked["time_range"] = timeRange // for templates that read it
+	}
+	return asked, nil
+}
+
+func dimensionObject(dataset host.Dataset, dimension host.Dimension, position int) (column, sortKey any, err error) {
+	if dimension.Grain == "" {
+		if dimension.SQL == "" {
+			return dimension.Label, dimension.Label, nil
+		}
+		return adHoc(dimension.Label, dimension.SQL), adHoc(dimension.Label, dimension.SQL), nil
+	}
+	// Superset cannot name a truncated expression in ORDER BY, so that goes by its position.
+	expression, sortKey := dimension.SQL, any(adHoc(fmt.Sprint("position_", position+1), strconv.Itoa(position+1)))
+	if expression == "" {
+		named := columnNamed(dataset, dimension.Label)
+		if named.Kind != host.Time {
+			return nil, nil, chat.Errorf(chat.Invalid, "%q is not a time column of %s, so Superset would ignore its time grain.", dimension.Label, dataset.Name)
+		}
+		if expression = named.Name; named.Expression == "" {
+			sortKey = named.Name
+		}
+	}
+	axis := adHoc(dimension.Label, expression)
+	axis["columnType"], axis["timeGrain"] = "BASE_AXIS", dimension.Grain
+	return axis, sortKey, nil
+}
+
+func adHoc(label, sql string) object {
+	return object{"expressionType": "SQL", "label": label, "sqlExpression": sql}
+}
+
+func allOf(conditions []string) string {
+	if len(conditions) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(conditions, ") AND (") + ")"
+}
+
+func columnNamed(dataset host.Dataset, name any) host.Column {
+	if i := slices.IndexFunc(dataset.Columns, func(c host.Column) bool { return name == any(c.Name) }); i >= 0 {
+		return dataset.Columns[i]
+	}
+	return host.Column{}
+}
+
+func (d chartData) result(query host.Query, maxRows int) (host.Result, error) {
+	var labels []string
+	for _, dimension := range query.GroupBy {
+		labels = append(labels, dimension.Label)
+	}
+	for _, measure := range query.Metrics {
+		labels = append(labels, measure.Label)
+	}
+	if len(d.Data) > 0 && len(d.Colnames) != len(labels) {
+		return host.Result{}, chat.Errorf(chat.Invalid, "Superset returned the columns %q for %q. Give each a label of its own.", d.Colnames, labels)
+	}
+	rows, err := collect(d.Data, d.Colnames, query.Limits, func(column int, value any) any {
+		if column < len(d.Coltypes) && d.Coltypes[column] == temporal {
+			return fromEpoch(value)
+		}
+		return value
+	})
+	if err != nil {
+		return host.Result{}, err
+	}
+	result := rows.Result(strings.TrimRight(d.Query, "; \n"), labels)
+	result.Truncated = result.Truncated || maxRows > 0 && len(d.Data) >= maxRows
+	for _, filter := range query.Filters {
+		if slices.ContainsFunc(d.Rejected, func(r struct{ Column string }) bool { return r.Column == nameOf(filter.Col) }) {
+			result.Rejected = append(result.Rejected, filter)
+		}
+	}
+	return result, nil
+}
+
+// fromEpoch reads milliseconds since 1970. They always have a fraction, unlike a year in a column marked as a time.
+func fromEpoch(value any) any {
+	if number, ok := value.(json.Number); ok && strings.Contains(string(number), ".") {
+		if millis, err := number.Float64(); err == nil {
+			whole := int64(millis)
+			return time.UnixMilli(whole).Add(time.Duration((millis - float64(whole)) * 1e6)).Round(time.Microsecond).UTC()
+		}
+	}
+	return value
+}
+
+// collect reads records, which are objects by column name, until the limits are reached.
+func collect(records []json.RawMessage, columns []string, limits host.Limits, convert func(column int, value any) any) (*host.Rows, error) {
+	rows, row := host.NewRows(limits), make([]any, len(columns))
+	for _, raw := range records {
+		var record object
+		if err := decode(raw, &record); err != nil {
+			return nil, err
+		}
+		for i, name := range columns {
+			row[i] = convert(i, record[name])
+		}
+		if !rows.Add(row) {
+			break
+		}
+	}
+	return rows, nil
+}
