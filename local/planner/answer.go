@@ -1,0 +1,203 @@
+package planner
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// mostLines is how many rows an answer repeats. The query's own table has them all.
+const mostLines = 10
+
+var (
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#]|://|^[-+]|^\\d+\\.\\s|\\bwww\\.|@")
+	thousands = regexp.MustCompile(`^(-?\d+)(\d{3})`)
+	opWords   = map[string]string{"==": "is", "IN": "is", "!=": "is not", "NOT IN": "is not", ">": "is over", "<": "is under", ">=": "is at least", "<=": "is at most"}
+)
+
+// escape keeps text from the data or the question from being read as Markdown, or as a link.
+func escape(text string) string {
+	return markup.ReplaceAllStringFunc(oneLine(text), func(match string) string {
+		sign := strings.IndexFunc(match, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return match[:sign] + `\` + match[sign:]
+	})
+}
+
+func code(text string) string { return "`" + strings.ReplaceAll(oneLine(text), "`", "'") + "`" }
+
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(page.Clip(text, 600), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// report words a query's rows, and says which filters they stand under.
+func (p *plan) report(result queryResult) string {
+	var measured, grouped []string
+	for _, m := range p.measures {
+		measured = append(measured, m.title)
+	}
+	for _, g := range p.groups {
+		grouped = append(grouped, g.title)
+	}
+	subject := strings.Join(slices.DeleteFunc([]string{strings.Join(measured, " and "), strings.Join(grouped, " and ")}, func(s string) bool { return s == "" }), " by ")
+	first := []rune(subject + " ")[0]
+	heading := escape(string(unicode.ToUpper(first))+strings.TrimPrefix(subject, string(first))) + " in " + code(p.base.Name)
+	paragraphs := []string{p.body(heading, result), "Filters: " + cmp.Or(p.conditions(result.Applied), "none") + "."}
+	if left := p.conditions(result.Ignored); left != "" {
+		paragraphs[1] += " Not applied: " + left + "."
+	}
+	if unsure := p.conditions(result.Unverified); unsure != "" {
+		paragraphs[1] += " Not confirmed: " + unsure + "."
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func (p *plan) body(heading string, result queryResult) string {
+	rows := result.Rows
+	switch {
+	case len(rows) == 0 && result.Truncated:
+		return heading + ": the rows are too large to show."
+	case len(rows) == 0:
+		return heading + ": no rows match."
+	case len(p.groups) == 0:
+		return heading + ": " + p.figures(rows[0]) + "."
+	}
+	shown, rest := rows[:min(len(rows), mostLines)], ""
+	switch {
+	case p.ranking != nil && p.ranking.ascending:
+		heading += ", lowest first"
+	case p.ranking != nil:
+		heading += ", highest first"
+	case result.Truncated:
+		rest = "The result was cut at its limit, so there are more rows than the table shows."
+	}
+	var lines []string
+	if len(p.groups) == 1 && p.groups[0].grain != "" && p.ranking == nil && len(p.measures) > 0 && len(rows) > mostLines && !result.Truncated {
+		figure := func(row []any) float64 { n, _ := strconv.ParseFloat(fmt.Sprint(row[1]), 64); return n }
+		byFigure := func(a, b []any) int { return cmp.Compare(figure(a), figure(b)) }
+		lines = []string{
+			"- First, " + p.line(rows[0]), "- Last, " + p.line(rows[len(rows)-1]),
+			"- Highest, " + p.line(slices.MaxFunc(rows, byFigure)), "- Lowest, " + p.line(slices.MinFunc(rows, byFigure)),
+		}
+	} else {
+		for _, row := range shown {
+			lines = append(lines, "- "+p.line(row))
+		}
+	}
+	if len(lines) < len(rows) {
+		rest = cmp.Or(rest, "The table has the other rows.")
+	}
+	return strings.TrimSpace(heading + ":\n\n" + strings.Join(lines, "\n") + "\n\n" + rest)
+}
+
+func (p *plan) line(row []any) string {
+	var names []string
+	at := 0
+	for _, g := range p.groups {
+		var parts []string
+		for i := range g.fields {
+			if at < len(row) && (i > 0 || !g.keyed) {
+				parts = append(parts, label(row[at], g.grain))
+			}
+			at++
+		}
+		names = append(names, strings.Join(parts, " "))
+	}
+	if len(p.measures) == 0 {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names, ", ") + ": " + p.figures(row)
+}
+
+func label(value any, grain string) string {
+	text := fmt.Sprint(value)
+	length := map[string]int{"P1Y": len("2026"), "P1M": len("2026-01")}[grain]
+	switch {
+	case value == nil:
+		return "(no value)"
+	case strings.TrimSpace(text) == "":
+		return "(empty)"
+	case length > 0 && len(text) > length:
+		return escape(text[:length])
+	}
+	return escape(page.Clip(text, 120))
+}
+
+func (p *plan) figures(row []any) string {
+	var texts []string
+	for i, value := range row[max(len(row)-len(p.measures), 0):] {
+		text := "**" + figure(value) + "**"
+		if len(p.measures) > 1 {
+			text = escape(p.measures[i].title) + " " + text
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// figure keeps every digit of a whole number, and rounds others to two decimals or, below 1, three digits.
+func figure(value any) string {
+	text := fmt.Sprint(value)
+	number, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || !json.Valid([]byte(text)):
+		return label(value, "")
+	case math.Abs(number) < 1:
+		return strconv.FormatFloat(number, 'g', 3, 64)
+	case strings.Contains(text, ".") && math.Abs(number) < 1e13:
+		text = strconv.FormatFloat(number, 'f', 2, 64)
+	}
+	for thousands.MatchString(text) {
+		text = thousands.ReplaceAllString(text, "$1,$2")
+	}
+	return text
+}
+
+func (p *plan) conditions(conditions []page.Condition) string {
+	var texts []string
+	for _, c := range conditions {
+		name := c.Col
+		if i := slices.IndexFunc(p.filters, func(f filter) bool { return f.in.from != nil && f.expression() == c.Col }); i >= 0 {
+			name = p.filters[i].in.Name + "." + p.filters[i].Name
+		}
+		text := strings.TrimSpace(code(name) + " " + predicate(c))
+		if c.Source == page.FromPage || c.Source == page.FromChart {
+			text += " (from the " + string(c.Source) + ")"
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, "; ")
+}
+
+func predicate(c page.Condition) string {
+	if since, until, ok := strings.Cut(fmt.Sprint(c.Val), " : "); ok && c.Op == host.TemporalRange {
+		ends := []string{"is on or after " + escape(since), "is before " + escape(until)}
+		return strings.Join(slices.DeleteFunc(ends, func(end string) bool { return strings.HasSuffix(end, " ") }), " and ")
+	}
+	values, isList := c.Val.([]any)
+	if !isList && c.Val != nil {
+		values = []any{c.Val}
+	}
+	var texts []string
+	for _, value := range values {
+		if _, more := value.(map[string]any); more {
+			value = "others"
+		}
+		texts = append(texts, label(value, ""))
+	}
+	switch c.Op {
+	case page.OpWhere, page.OpHaving:
+		return ""
+	case host.TemporalRange:
+		c.Op = "is in"
+	}
+	return cmp.Or(opWords[c.Op], escape(strings.ToLower(c.Op))) + " " + strings.Join(texts, " or ")
+}

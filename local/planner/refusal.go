@@ -1,0 +1,80 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// refusal says what stood in the way of the best plan, and gives questions that would work.
+func refusal(plans []*plan) string {
+	if len(plans) == 0 {
+		return "I did not understand that: I found no dataset that the question names."
+	}
+	p, reason := plans[0], "I did not understand the question."
+	switch {
+	case len(p.unknown) > 0:
+		reason = "I did not understand " + strings.Join(p.unknownPhrases(), ", ") + ", so I gave no figure."
+	case len(p.doubts) > 0:
+		reason += " " + p.doubts[0]
+	}
+	if p.known() == 0 && !p.onPage {
+		p = slices.MaxFunc(plans, func(a, b *plan) int { return a.richness() - b.richness() })
+	}
+	return reason + "\n\nI know a measure, a grouping, a filter value, a period and top N. For example:\n\n- " + strings.Join(p.examples(), "\n- ")
+}
+
+func (p *plan) unknownPhrases() (phrases []string) {
+	for i, start := 0, 0; i < len(p.unknown); i++ {
+		if i+1 == len(p.unknown) || p.unknown[i+1] > p.unknown[i]+1 {
+			phrases = append(phrases, code(p.span(p.unknown[start], p.unknown[i]+1)))
+			start = i + 1
+		}
+	}
+	return phrases
+}
+
+// richness says how good a dataset is for examples.
+func (p *plan) richness() int {
+	score := 2 * len(p.base.Metrics)
+	for _, c := range p.base.Columns {
+		if (field{c, p.base}).summable() {
+			score += 2
+		}
+	}
+	if p.base.TimeColumn != "" {
+		score += 3
+	}
+	return score
+}
+
+// examples returns questions about the plan's dataset that the planner itself can read.
+func (p *plan) examples() (examples []string) {
+	name := spoken(p.base.Name)
+	measure, grouping := name+" count", ""
+	for _, c := range slices.Backward(p.base.Columns) {
+		f := field{c, p.base}
+		if f.summable() && !f.isYear() && measure == name+" count" {
+			measure = "sum of " + name + " " + strings.TrimPrefix(f.title(), name+" ")
+		}
+		if c.Type == host.Text && !f.isKey() && (grouping == "" || isCategory(c)) {
+			grouping = f.title()
+		}
+	}
+	if i := slices.IndexFunc(p.base.Metrics, func(m page.FieldOutline) bool { return m.Name != "count" }); i >= 0 {
+		measure = spoken(p.base.Metrics[i].Name)
+	}
+	for _, example := range []string{name + " count by " + grouping, "top 5 " + grouping + " by " + measure, measure + " by month", measure} {
+		if !strings.HasSuffix(example, " ") && !strings.Contains(example, "  ") && read(questionOf(example), p.vocabulary).understood() && len(examples) < 3 {
+			examples = append(examples, escape(example))
+		}
+	}
+	return examples
+}
+
+func isCategory(c page.FieldOutline) bool {
+	parts := split(c.Name)
+	return len(parts) > 0 && slices.Contains([]string{"country", "category", "type", "status", "segment"}, parts[len(parts)-1].stem)
+}

@@ -1,0 +1,124 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// defaultRank is how many rows a ranking without a number asks for.
+const defaultRank = 10
+
+type queryResult struct {
+	Applied    []page.Condition `json:"applied_filters"`
+	Ignored    []page.Condition `json:"ignored_filters"`
+	Unverified []page.Condition `json:"unverified_filters"`
+	Truncated  bool             `json:"truncated"`
+	Columns    []string         `json:"columns"`
+	Rows       [][]any          `json:"rows"`
+}
+
+func (e *exchange) run(p *plan) (string, error) {
+	var result queryResult
+	if err := e.call("query_dataset", e.queryOf(p), &result); err != nil {
+		return "", err
+	}
+	return p.report(result), nil
+}
+
+func (e *exchange) queryOf(p *plan) arguments {
+	metrics, groupBy, order := []string{}, []string{}, []string{}
+	query := arguments{"dataset": p.base.ref()}
+	for _, m := range p.measures {
+		metrics = append(metrics, m.sql)
+	}
+	for _, g := range p.groups {
+		for _, f := range g.fields {
+			groupBy = append(groupBy, f.expression())
+		}
+		if g.grain != "" {
+			query["time_grain"] = g.grain
+			order = []string{g.fields[0].Name + " asc"}
+		}
+	}
+	switch {
+	case p.ranking != nil && p.ranking.ascending:
+		order, query["limit"] = []string{metrics[0] + " asc"}, cmp.Or(p.limit, defaultRank)
+	case p.ranking != nil:
+		order, query["limit"] = []string{metrics[0] + " desc"}, cmp.Or(p.limit, defaultRank)
+	case len(order) == 0 && len(metrics) > 0 && len(groupBy) > 0:
+		order = []string{metrics[0] + " desc"}
+	}
+	chart := cmp.Or(p.chart, e.chartFor(p))
+	if chart != nil && chart.ID != 0 {
+		query["chart_id"] = chart.ID
+	}
+	var filters []chat.Filter
+	var replaced []string
+	for _, f := range p.filters {
+		filters = append(filters, chat.Filter{Col: f.expression(), Op: f.op, Val: f.val})
+		if (f.op == "IN" || f.op == host.TemporalRange) && e.filtered(p, chart, f.expression()) {
+			replaced = append(replaced, f.Name)
+		}
+	}
+	query["metrics"] = metrics
+	setList(query, "group_by", groupBy)
+	setList(query, "order_by", order)
+	setList(query, "filters", filters)
+	setList(query, "ignore_page_filters", replaced)
+	return query
+}
+
+func setList[T any](query arguments, name string, list []T) {
+	if len(list) > 0 {
+		query[name] = list
+	}
+}
+
+// filtered reports a page filter on a column. A value that the question names takes its place.
+func (e *exchange) filtered(p *plan, chart *page.ChartOutline, column string) bool {
+	conditions := slices.Concat(e.page.Filters, e.outlineOf(p).Filters)
+	if chart != nil {
+		conditions = append(conditions, chart.Filters...)
+	}
+	return slices.ContainsFunc(conditions, func(c page.Condition) bool {
+		return c.Col == column || c.Col == "time_range" && column == p.base.TimeColumn
+	})
+}
+
+func (e *exchange) outlineOf(p *plan) page.DatasetOutline {
+	if i := slices.IndexFunc(e.page.Datasets, func(d page.DatasetOutline) bool { return d.ID == p.base.ID }); i >= 0 {
+		return e.page.Datasets[i]
+	}
+	return page.DatasetOutline{}
+}
+
+// chartFor picks a chart where the page's charts differ in their filters: one with no filters of its own
+// if there is one, and of those the most like the question.
+func (e *exchange) chartFor(p *plan) *page.ChartOutline {
+	if !e.outlineOf(p).ChartIDRequired || len(p.charts) == 0 {
+		return nil
+	}
+	own := func(chart *page.ChartOutline) int {
+		return len(slices.DeleteFunc(slices.Clone(chart.Filters), func(c page.Condition) bool { return c.Source != page.FromChart }))
+	}
+	likeness := func(chart *page.ChartOutline) (score int) {
+		for _, m := range p.measures {
+			if slices.Contains(chart.Metrics, m.sql) {
+				score++
+			}
+		}
+		for _, name := range chart.GroupBy {
+			if score--; slices.ContainsFunc(p.groups, func(g group) bool { return g.fields[0].Name == name }) {
+				score += 2
+			}
+		}
+		return score
+	}
+	return slices.MaxFunc(p.charts, func(a, b *page.ChartOutline) int {
+		return cmp.Or(own(b)-own(a), likeness(a)-likeness(b), len(a.Filters)-len(b.Filters))
+	})
+}

@@ -1,0 +1,158 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// mostDatasets is how many datasets are read one by one, where there are too many to read at once.
+const mostDatasets = 8
+
+type dataset struct{ page.DatasetOutline }
+
+type schema struct{ datasets []*dataset }
+
+type schemaResult struct {
+	Datasets []page.DatasetOutline `json:"datasets"`
+}
+
+func schemaOf(outlines []page.DatasetOutline) (s schema) {
+	for _, outline := range outlines {
+		if len(outline.Columns) > 0 && !slices.ContainsFunc(s.datasets, func(d *dataset) bool { return d.ID == outline.ID }) {
+			s.datasets = append(s.datasets, &dataset{outline})
+		}
+	}
+	return s
+}
+
+func (d *dataset) complete() bool { return d.MoreColumns+d.MoreMetrics == 0 }
+
+func (d *dataset) ref() string { return strconv.Itoa(d.ID) }
+
+// readSchema reads every dataset when there are few, and otherwise those that the question names.
+func (e *exchange) readSchema(q question) (schema, error) {
+	var all schemaResult
+	if err := e.call("get_schema", arguments{}, &all); err != nil {
+		return schema{}, err
+	}
+	s := schemaOf(slices.Concat(all.Datasets, e.page.Datasets))
+	if len(all.Datasets) == 0 || slices.ContainsFunc(all.Datasets, func(d page.DatasetOutline) bool { return len(d.Columns) == 0 }) {
+		named, err := e.namedDatasets(q, all.Datasets)
+		if err != nil {
+			return s, err
+		}
+		s = schemaOf(slices.Concat(named, all.Datasets, e.page.Datasets))
+	}
+	return s, e.widen(q, s)
+}
+
+// namedDatasets reads the datasets whose names hold a word of the question, or else the first few listed.
+func (e *exchange) namedDatasets(q question, listed []page.DatasetOutline) (outlines []page.DatasetOutline, err error) {
+	var hits []page.DatasetOutline
+	for _, term := range q.terms() {
+		var found struct{ Results []page.DatasetOutline }
+		err = errors.Join(err, e.call("search_assets", arguments{"text": term, "kind": host.KindDataset, "limit": 50}, &found))
+		hits = append(hits, found.Results...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	absent := func(d page.DatasetOutline) (count int) {
+		for _, part := range split(d.Name) {
+			if !strings.Contains(keyOf(q.words), part.stem) {
+				count++
+			}
+		}
+		return count
+	}
+	slices.SortFunc(hits, func(a, b page.DatasetOutline) int {
+		return cmp.Or(absent(a)-absent(b), len(b.Name)-len(a.Name), a.ID-b.ID)
+	})
+	hits = slices.CompactFunc(hits, func(a, b page.DatasetOutline) bool { return a.ID == b.ID })
+	if len(hits) == 0 {
+		hits = listed[:min(len(listed), 2)]
+	}
+	for _, hit := range hits[:min(len(hits), mostDatasets)] {
+		var one schemaResult
+		if err := e.call("get_schema", arguments{"dataset": strconv.Itoa(hit.ID)}, &one); err == nil {
+			outlines = append(outlines, one.Datasets...)
+		}
+	}
+	return outlines, e.waiting()
+}
+
+// widen looks for the question's words among the columns that a wide dataset's outline left out.
+func (e *exchange) widen(q question, s schema) error {
+	partial := slices.DeleteFunc(slices.Clone(s.datasets), (*dataset).complete)
+	for _, d := range partial[:min(len(partial), mostTries)] {
+		for _, term := range q.terms() {
+			var more schemaResult
+			if e.call("get_schema", arguments{"dataset": d.ref(), "search": term}, &more) == nil && len(more.Datasets) == 1 {
+				d.Columns, d.Metrics = merge(d.Columns, more.Datasets[0].Columns), merge(d.Metrics, more.Datasets[0].Metrics)
+			}
+		}
+	}
+	return e.waiting()
+}
+
+func (e *exchange) waiting() error {
+	if len(e.wanted) > 0 {
+		return errWaiting
+	}
+	return nil
+}
+
+func merge(fields, more []page.FieldOutline) []page.FieldOutline {
+	for _, field := range more {
+		if !slices.Contains(fields, field) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// terms returns the texts to search names for.
+func (q question) terms() (terms []string) {
+	for i, w := range q.words {
+		term := w.root()
+		if max(fillers.match(q.words[i:]), groupWords.match(q.words[i:]), countWords.match(q.words[i:])) == 0 &&
+			w.text != "many" && !slices.Contains(terms, term) && len(terms) < mostDatasets {
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}
+
+// referenced finds the dataset and the column of a foreign key.
+func (s schema) referenced(from *dataset, references string) (*dataset, string) {
+	for _, d := range s.datasets {
+		prefix := d.Schema + "." + d.Name + "."
+		if d.Schema == from.Schema {
+			prefix = d.Name + "."
+		}
+		if len(references) > len(prefix) && strings.EqualFold(references[:len(prefix)], prefix) && d.DatabaseID == from.DatabaseID && !d.Virtual {
+			return d, references[len(prefix):]
+		}
+	}
+	return nil, ""
+}
+
+// labels returns the text columns that name a row.
+func (d *dataset) labels() []page.FieldOutline {
+	own := keyOf(split(d.Name))
+	for _, keys := range [][]string{{"name", own + "name", "fullname", own}, {"firstname", "lastname"}, {"title", own + "title"}, {"code", own + "code"}} {
+		found := slices.DeleteFunc(slices.Clone(d.Columns), func(c page.FieldOutline) bool {
+			return c.Type != host.Text || !slices.Contains(keys, keyOf(split(c.Name)))
+		})
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
