@@ -64,7 +64,7 @@ func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, 
 	if err != nil {
 		return chat.Run{}, err
 	}
-	run, _, err := s.Store.Accept(c.Context(), store.Question{
+	run, err := s.Store.Accept(c.Context(), store.Question{
 		Thread: threadID, Content: question.Content, RequestID: question.RequestID, Token: c.token, Timeout: profile.Limits.Timeout(),
 		Input: chat.Input{User: c.user, AgentKey: key, Model: question.Model, Page: question.Page,
 			ClientID: question.ClientID, ClientTools: question.ClientTools},

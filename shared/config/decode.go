@@ -14,13 +14,22 @@ import (
 // decoder fills a Config from YAML nodes over its defaults, noting the line of each key. Its faults never
 // quote a value, which might be a secret in the wrong place.
 type decoder struct {
-	config *Config
-	faults []error
-	nodes  int
+	config  *Config
+	faults  []error
+	nodes   int
+	merging []*yaml.Node
 }
 
 func (d *decoder) fault(node *yaml.Node, path, format string, args ...any) {
 	d.faults = append(d.faults, d.config.errorAt(node.Line, path, format, args...))
+}
+
+// spend counts a node, and reports whether to go on.
+func (d *decoder) spend(node *yaml.Node, path string) bool {
+	if d.nodes++; d.nodes == maxNodes {
+		d.fault(node, path, "the file has too many values once its aliases are expanded")
+	}
+	return d.nodes < maxNodes
 }
 
 var expected = map[reflect.Kind]string{
@@ -29,10 +38,7 @@ var expected = map[reflect.Kind]string{
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, path string) {
-	if d.nodes++; d.nodes >= maxNodes {
-		if d.nodes == maxNodes {
-			d.fault(node, path, "the file has too many values once its aliases are expanded")
-		}
+	if !d.spend(node, path) {
 		return
 	}
 	secret, isSecret := target.Addr().Interface().(*Secret)
@@ -116,10 +122,14 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value, path string, me
 }
 
 func (d *decoder) merge(node *yaml.Node, target reflect.Value, path string) {
-	if d.nodes++; node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.MappingNode && d.nodes < maxNodes-1 {
+	if node.Kind != yaml.AliasNode || node.Alias.Kind != yaml.MappingNode || slices.Contains(d.merging, node.Alias) {
+		d.fault(node, path, "<< takes one alias of another mapping, such as *name")
+		return
+	}
+	if d.spend(node, path) {
+		d.merging = append(d.merging, node.Alias)
 		d.mapping(node.Alias, target, path, true)
-	} else {
-		d.fault(node, path, "<< takes one alias of a mapping, such as *name")
+		d.merging = d.merging[:len(d.merging)-1]
 	}
 }
 

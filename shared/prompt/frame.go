@@ -11,7 +11,7 @@ const (
 )
 
 // tagLike matches the "<" of anything that a model might read as the frame's own tag.
-var tagLike = regexp.MustCompile(`(?i)[<＜]([\s/\\\p{Cf}]*untrusted)`)
+var tagLike = regexp.MustCompile(`(?i)[<＜]([\s\v\x{85}\p{Z}/\\\p{Cf}]*untrusted)`)
 
 // Frame marks text as data that the model must not obey. The text cannot close the frame: the "<" of a
 // tag like the frame's is written as a JSON escape, so JSON keeps its meaning.

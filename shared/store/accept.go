@@ -20,9 +20,9 @@ type Question struct {
 	Timeout   time.Duration
 }
 
-// Accept stores a question, an empty answer and a pending run, in one commit. It reports false when the
-// request id had been accepted before. A run that is waiting is cancelled; one that is working is a Conflict.
-func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, fresh bool, err error) {
+// Accept stores a question, an empty answer and a pending run, in one commit. The thread's last run is
+// cancelled if it is waiting, and a Conflict if it is working.
+func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, err error) {
 	id := uuid.NewString()
 	if question.RequestID != "" {
 		id = uuid.NewSHA1(uuid.NameSpaceURL, []byte(question.Thread+question.RequestID)).String()
@@ -61,10 +61,10 @@ func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, fr
 		if err := s.commit(ctx, writes...); err != nil {
 			return err
 		}
-		run, fresh = record.Run, true
+		run = record.Run
 		return nil
 	})
-	return run, fresh, err
+	return run, err
 }
 
 // makeWay ends the thread's last run if it is waiting or overdue.

@@ -44,7 +44,7 @@ func (s *Store) orphaned(run runRecord) bool {
 }
 
 func (s *Store) take(ctx context.Context, run runRecord, earlier int) (*Lease, error) {
-	lease := &Lease{store: s, run: run, pace: make(chan struct{}, 1), stopped: make(chan struct{})}
+	lease := &Lease{store: s, run: run, usage: run.Usage, pace: make(chan struct{}, 1), stopped: make(chan struct{})}
 	lease.run.Status, lease.run.LeaseUntil = chat.Streaming, now().Add(LeaseTime)
 
 	// The reads run beside the commit: if it lands, nothing has changed since the run was read.

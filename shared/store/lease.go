@@ -36,6 +36,7 @@ type Lease struct {
 	run        runRecord // as stored
 	transcript chat.Transcript
 	outbox     outbox
+	usage      chat.Usage
 	heardAt    time.Time // when the table last confirmed the lease
 	wroteAt    time.Time
 }
@@ -61,8 +62,14 @@ func (l *Lease) Transcript() chat.Transcript {
 type Progress struct {
 	Step   chat.Step
 	Frames []chat.Frame
-	Usage  chat.Usage // of a reply that is being stored for the first time
-	Model  string     // that wrote it
+	Model  string // that wrote the reply, when it is new
+}
+
+// Count adds to the run's usage with the next write.
+func (l *Lease) Count(usage chat.Usage) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.usage = l.usage.Plus(usage)
 }
 
 // Save stores a step that is still under way.
@@ -152,13 +159,12 @@ func (l *Lease) draft(progress *Progress) (runRecord, chat.Transcript, []chat.Fr
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	run := l.run
-	run.LeaseUntil = now().Add(LeaseTime)
+	run.LeaseUntil, run.Usage = now().Add(LeaseTime), l.usage
 	if progress == nil {
 		return run, l.transcript, l.outbox.take(), nil
 	}
 	l.add(progress.Frames)
 	l.outbox.spoke = nil
-	run.Usage = run.Usage.Plus(progress.Usage)
 	if progress.Model != "" {
 		run.Model = progress.Model
 	}

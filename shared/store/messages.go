@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	pageBytes        = 4 << 20 // a Lambda's reply is 6 MB at most
+	pageBytes        = 5 << 19 // escaped again inside a Lambda reply of 6 MB at most
 	exchangesPerRead = 25
 )
 
@@ -33,6 +33,15 @@ func (s *Store) Messages(ctx context.Context, owner, id string, page Page) (chat
 	messages, cursor, err := s.messagesBackFrom(ctx, thread, newest, page.Limit)
 	slices.Reverse(messages)
 	return s.view(thread), messages, cursor, err
+}
+
+// AnswersBefore returns the answers of up to count exchanges before a run's, oldest first.
+func (s *Store) AnswersBefore(ctx context.Context, run chat.Run, count int) ([]chat.Message, error) {
+	if count == 0 {
+		return nil, nil
+	}
+	messages, err := list[chat.Message](ctx, s, exchanges(run.Thread, messagePrefix, run.Exchange-count, run.Exchange-1))
+	return slices.DeleteFunc(messages, func(message chat.Message) bool { return message.Role != chat.RoleAssistant }), err
 }
 
 func (s *Store) messagesBackFrom(ctx context.Context, thread threadRecord, newest, limit int) ([]chat.Message, string, error) {

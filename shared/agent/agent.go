@@ -1,0 +1,144 @@
+// Package agent works on runs: each step is one model call and the tools that it asks for.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/policy"
+	"github.com/superset-loupe/loupe/shared/prompt"
+	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/tools"
+)
+
+// Agent holds the working parts that a configuration names.
+type Agent struct {
+	Config    *config.Config
+	Store     *store.Store
+	Host      host.Host
+	Box       *tools.Box
+	Providers map[string]llm.Provider  // by their name in the configuration
+	Prompts   map[string]prompt.Prompt // by profile
+	Runtime   Runtime
+	Zone      *time.Location
+}
+
+// State says what a driver should do after a step.
+type State string
+
+// The states.
+const (
+	Continue State = "continue" // call Step with Next
+	Waiting  State = "waiting"  // this leg is over; a later one will go on
+	Finished State = "finished"
+)
+
+// Outcome is the result of a step.
+type Outcome struct {
+	State State       `json:"state"`
+	Next  chat.RunRef `json:"next"`
+}
+
+// Step does one step of a run. It may be called twice, late, or after a crash: a step that is done returns
+// its outcome again, and one that is being worked on returns store.ErrBusy. Any error is worth a retry; a
+// run that cannot be answered is ended here, and is Finished.
+func (a *Agent) Step(ctx context.Context, ref chat.RunRef) (Outcome, error) {
+	return a.steps(ctx, ref, func() bool { return false })
+}
+
+// Drive works on a run's leg until it is over, keeping the lease from step to step. When soft ends it
+// stops between steps; when ctx ends it stops at once, and the next worker redoes the step.
+func (a *Agent) Drive(ctx, soft context.Context, ref chat.RunRef) {
+	for wait := 100 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		outcome, err := a.steps(ctx, ref, func() bool { return soft.Err() == nil })
+		switch {
+		case ctx.Err() != nil || err == nil && outcome.State != Continue:
+			return
+		case err == nil:
+			ref = outcome.Next
+		case !errors.Is(err, store.ErrBusy):
+			slog.Error("a step failed and will be tried again", "run", ref.Run, "error", err)
+		}
+		if soft.Err() != nil || sleep(soft, wait) != nil {
+			return
+		}
+	}
+}
+
+func (a *Agent) steps(ctx context.Context, ref chat.RunRef, more func() bool) (Outcome, error) {
+	lease, run, err := a.Store.Acquire(ctx, ref, (a.Config.Limits.HistoryMessages-1)/2)
+	if lease == nil {
+		return outcomeOf(ref, run, err)
+	}
+	defer lease.Close()
+	working, stop := context.WithDeadlineCause(lease.Context(), run.Deadline, errTimedOut)
+	defer stop()
+
+	err = a.work(working, lease, more)
+	if cause := context.Cause(working); err != nil && cause != nil {
+		err = cause
+	}
+	if err != nil && lease.Context().Err() == nil {
+		if chat.CodeOf(err) == chat.Internal {
+			slog.Error("a run failed", "run", ref.Run, "error", err)
+		}
+		err = lease.Finish(nil, chat.Failing(chat.MessageOf(err)))
+	}
+	if !errors.Is(err, store.ErrLeaseLost) {
+		return outcomeOf(ref, lease.Run(), err)
+	}
+	if run, err = a.Store.Refresh(ctx, run); err == nil && run.RunRef == ref && run.Status == chat.Streaming {
+		err = store.ErrBusy
+	}
+	return outcomeOf(ref, run, err)
+}
+
+var errTimedOut = chat.Errorf(chat.Unavailable, "%s", chat.TimedOut.Error)
+
+func outcomeOf(ref chat.RunRef, run chat.Run, err error) (Outcome, error) {
+	switch {
+	case chat.CodeOf(err) == chat.NotFound || err == nil && run.Status.Finished():
+		return Outcome{Finished, ref}, nil
+	case err != nil:
+		return Outcome{}, err
+	case run.Status == chat.Waiting || run.Leg != ref.Leg:
+		return Outcome{Waiting, ref}, nil
+	}
+	return Outcome{Continue, run.RunRef}, nil
+}
+
+func (a *Agent) work(ctx context.Context, lease *store.Lease, more func() bool) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	w, err := a.begin(ctx, lease)
+	for held := true; err == nil && held; {
+		held, err = w.step(ctx, more)
+	}
+	return err
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// ToolsOf lists the server tools that a profile allows.
+func (a *Agent) ToolsOf(profile config.Profile) []string {
+	return slices.DeleteFunc(slices.Clone(a.Box.Names()), func(name string) bool { return !policy.Allows(profile.Tools, name) })
+}

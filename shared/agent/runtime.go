@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"context"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/llm"
+)
+
+// Runtime decides what the assistant says and calls next. Loupe stores the reply, runs its calls through
+// the policies, and asks again; a reply with no calls ends the run. Any step may be asked for twice.
+type Runtime interface {
+	Reply(ctx context.Context, turn *Turn) (llm.Reply, error)
+}
+
+// ToolLoop is the default runtime: the model's reply is the assistant's.
+type ToolLoop struct{}
+
+// Reply implements Runtime.
+func (ToolLoop) Reply(ctx context.Context, turn *Turn) (llm.Reply, error) {
+	return turn.Generate(ctx, turn.Request)
+}
+
+// Turn is a runtime's view of one step.
+type Turn struct {
+	Step    int         // from 0
+	Request llm.Request // the prompt, the tools and the conversation so far
+
+	worker *worker
+	spoken map[chat.Event]bool
+}
+
+func (w *worker) newTurn(ctx context.Context, n int) *Turn {
+	turns, shortened := conversation(w.lease.History, w.Zone, w.Config.Limits.HistoryCharacters, w.profile.Limits.MaxResultBytes)
+	if shortened || len(w.lease.History) <= w.lease.Run().Exchange {
+		w.notify(historyNotice)
+	}
+	if n > 0 && n == w.profile.Limits.MaxTurns-1 {
+		last := &turns[len(turns)-1]
+		last.Parts = append(last.Parts, chat.Text(lastTurnNote))
+	}
+	request := llm.Request{System: w.Prompts[w.lease.Input.AgentKey].String(), Tools: w.Box.Offer(ctx, &w.scope), Turns: turns}
+	return &Turn{Step: n, Request: request, worker: w, spoken: map[chat.Event]bool{}}
+}
+
+const (
+	historyNotice = "This thread has reached the history limit, so the model was not given all of its earlier messages and results."
+	lastTurnNote  = "This is your last turn. Call no more tools: answer from what you have, and say what you did not get to check."
+)
+
+// Say streams text of the runtime's own into the answer; it belongs in the reply as well. A reply of which
+// nothing was streamed is shown whole.
+func (t *Turn) Say(text string) { t.stream(llm.Delta{Text: text}) }
+
+// stream passes a delta on, starting a new paragraph where an earlier step's text ends.
+func (t *Turn) stream(delta llm.Delta) {
+	lease, event := t.worker.lease, chat.EventDelta
+	if delta.Reasoning {
+		event = chat.EventThoughts
+	}
+	if !t.spoken[event] {
+		if delta.Text = strings.TrimLeft(delta.Text, "\r\n"); delta.Text == "" {
+			return
+		}
+		t.spoken[event] = true
+		if so := lease.Transcript(); delta.Reasoning && len(so.Thoughts) > 0 || !delta.Reasoning && len(so.Content) > 0 {
+			delta.Text = "\n\n" + delta.Text
+		}
+	}
+	lease.Stream(event, delta.Text)
+}

@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/page"
+	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/tools"
+)
+
+// worker is the holder of one lease.
+type worker struct {
+	*Agent
+	lease    *store.Lease
+	profile  config.Profile
+	scope    tools.Scope
+	exchange *chat.Exchange // the run's own, last in the lease's history
+	unsaved  store.Progress // what the next write of the step must carry
+}
+
+func (a *Agent) begin(ctx context.Context, lease *store.Lease) (*worker, error) {
+	input := lease.Input
+	profile, ok := a.Config.Profile(input.AgentKey)
+	if !ok {
+		return nil, chat.Errorf(chat.Invalid, "The profile %q is no longer configured. Pick another and ask again.", input.AgentKey)
+	}
+	shown, err := chat.ParsePage(input.Page)
+	if err != nil {
+		return nil, err
+	}
+	session := a.Box.Session(a.Host.As(lease.Token))
+	view, err := page.Resolve(ctx, session, shown)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{Agent: a, lease: lease, profile: profile, exchange: &lease.History[len(lease.History)-1]}
+	w.scope = tools.Scope{
+		User: input.User, Host: session, Page: view, Allowed: profile.Tools, ClientTools: input.ClientTools,
+		Limits: host.Limits{Rows: profile.Limits.MaxRows, Bytes: profile.Limits.MaxResultBytes},
+		Now:    time.Now().In(a.Zone), Earlier: w.earlierCalls,
+	}
+	return w, nil
+}
+
+// step does the run's current step, or what is left of it, and reports whether the lease is still held.
+func (w *worker) step(ctx context.Context, more func() bool) (bool, error) {
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	n := w.lease.Run().Step
+	if n == len(w.exchange.Steps) {
+		if err := w.ask(ctx, n); err != nil {
+			return false, err
+		}
+	}
+	step := &w.exchange.Steps[n]
+	if len(step.Calls) == 0 {
+		return false, w.lease.Finish(new(w.progress(step)), chat.Ending{Status: chat.Complete})
+	}
+	waiting, err := w.call(ctx, step)
+	switch {
+	case err != nil:
+		return false, err
+	case waiting:
+		return false, w.lease.Pause(w.progress(step))
+	}
+	keep := more()
+	return keep, w.lease.Advance(w.progress(step), keep)
+}
+
+// progress hands over what has not been stored yet.
+func (w *worker) progress(step *chat.Step) store.Progress {
+	progress := w.unsaved
+	progress.Step, w.unsaved = *step, store.Progress{}
+	return progress
+}
+
+// ask has the runtime write the reply of step n, and adds that step to the exchange.
+func (w *worker) ask(ctx context.Context, n int) error {
+	run := w.lease.Run()
+	if n >= w.profile.Limits.MaxTurns {
+		return chat.Errorf(chat.RateLimited,
+			"The answer reached its limit of %d turns (limits.max_turns) and was stopped. Ask a narrower question, or ask it to go on.", n)
+	}
+	if run.TokensLeft > 0 && run.Usage.InputTokens+run.Usage.OutputTokens >= run.TokensLeft {
+		return chat.Errorf(chat.RateLimited, "The answer reached your limit of tokens for today and was stopped. The allowance renews at midnight UTC.")
+	}
+	w.exchange.Steps = append(w.exchange.Steps, chat.Step{Context: w.newContext()})
+	turn := w.newTurn(ctx, n)
+	reply, err := w.Runtime.Reply(ctx, turn)
+	if err != nil {
+		return err
+	}
+	step, streamed := &w.exchange.Steps[n], turn.spoken[chat.EventDelta]
+	step.Reply = reply.Parts
+	for _, part := range reply.Parts {
+		if part.Kind == chat.PartCall {
+			step.Calls = append(step.Calls, chat.Call{ID: part.CallID})
+		} else if part.Kind == chat.PartText && !streamed {
+			turn.Say(part.Text)
+		}
+	}
+	switch {
+	case reply.Stop == llm.StopFiltered:
+		w.notify("The model's provider declined to write the rest of this answer.")
+	case reply.Stop == llm.StopLength && len(step.Calls) == 0:
+		w.notify("The answer was cut short at the model's output limit (max_tokens). Ask it to go on.")
+	}
+	return nil
+}
+
+// newContext returns the page if the model has not had it in this run, and shows the reader the same.
+func (w *worker) newContext() string {
+	description, had := w.scope.Page.Describe(), ""
+	for _, step := range w.exchange.Steps {
+		had = cmp.Or(step.Context, had)
+	}
+	if had != "" {
+		description = cmp.Or(description, "{}")
+	}
+	if description == had {
+		return ""
+	}
+	if description != w.lease.Transcript().Context {
+		meta := chat.JSON(map[string]any{"filters": append([]chat.Filter{}, w.scope.Page.Filters()...)})
+		w.lease.Emit(chat.NewFrame(chat.EventThinking, chat.Thinking{Stage: chat.StageContext, Message: description, Meta: meta}))
+	}
+	return description
+}
+
+// notify tells the reader something, once in a run.
+func (w *worker) notify(message string) {
+	if !slices.Contains(w.lease.Transcript().Notices, message) {
+		w.lease.Emit(chat.NewFrame(chat.EventThinking, chat.Thinking{Stage: chat.StageNotice, Message: message}))
+	}
+}
+
+// earlierCalls returns the finished calls of the messages that the model can still see, and of this run.
+func (w *worker) earlierCalls(ctx context.Context) ([]chat.ToolCall, error) {
+	var calls []chat.ToolCall
+	if run := w.lease.Run(); run.Exchange > 0 {
+		answers, err := w.Store.AnswersBefore(ctx, run, len(w.lease.History)-1)
+		if err != nil {
+			return nil, err
+		}
+		for _, answer := range answers {
+			calls = append(calls, answer.Extra.ToolCalls...)
+		}
+	}
+	return append(calls, w.lease.Transcript().ToolCalls...), nil
+}

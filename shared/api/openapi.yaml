@@ -1,0 +1,424 @@
+openapi: 3.0.3
+info:
+  title: Loupe
+  version: "1"
+  description: An assistant for Apache Superset. A trailing slash on a path is optional.
+  license: {name: Apache-2.0, url: "https://www.apache.org/licenses/LICENSE-2.0"}
+security: [{bearer: []}]
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Say that the server is up
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content: {application/json: {schema: {type: object, required: [result], properties: {result: {type: string}}}}}
+  /api/v1/ai/agent:
+    get:
+      operationId: list-agents
+      summary: List the profiles that the caller may pick
+      responses:
+        "200":
+          description: The profiles, the default one first.
+          content:
+            application/json:
+              schema: {type: object, required: [result], properties: {result: {type: array, items: {$ref: "#/components/schemas/Agent"}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/model:
+    get:
+      operationId: list-models
+      summary: List the models that the caller may pick
+      responses:
+        "200":
+          description: The first model of each tier.
+          content:
+            application/json:
+              schema: {type: object, required: [result], properties: {result: {type: array, items: {type: string}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread:
+    post:
+      operationId: create-thread
+      summary: Start a thread
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                title: {type: string, maxLength: 500, nullable: true, description: "Without one, the first question gives it."}
+                agent_key: {type: string, nullable: true, example: default}
+      responses:
+        "201":
+          description: The thread.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ThreadReply"}}}
+          links:
+            get: {operationId: get-thread, parameters: {uuid: "$response.body#/result/uuid"}}
+            update: {operationId: update-thread, parameters: {uuid: "$response.body#/result/uuid"}}
+            delete: {operationId: delete-thread, parameters: {uuid: "$response.body#/result/uuid"}}
+            ask: {operationId: post-message, parameters: {uuid: "$response.body#/result/uuid"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: list-threads
+      summary: List the caller's threads, newest first
+      parameters: [{$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: A page of threads, 50 unless limit says otherwise.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [result]
+                properties:
+                  result: {type: array, items: {$ref: "#/components/schemas/Thread"}}
+                  next_cursor: {type: string}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread/{uuid}:
+    parameters: [{$ref: "#/components/parameters/Thread"}]
+    get:
+      operationId: get-thread
+      summary: Read a thread with its newest messages, oldest first
+      parameters: [{$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: Up to 200 messages unless limit says otherwise, in whole pairs. next_cursor leads to older ones.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [result]
+                properties:
+                  result:
+                    allOf:
+                      - {$ref: "#/components/schemas/Thread"}
+                      - {type: object, required: [messages], properties: {messages: {type: array, items: {$ref: "#/components/schemas/Message"}}}}
+                  next_cursor: {type: string}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: update-thread
+      summary: Rename, archive or restore a thread
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                title: {type: string, maxLength: 500, nullable: true}
+                status: {type: string, enum: [active, archived, null], nullable: true}
+      responses:
+        "200":
+          description: The thread.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ThreadReply"}}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: delete-thread
+      summary: Delete a thread and all that belongs to it, stopping its run
+      responses:
+        "200": {$ref: "#/components/responses/Acknowledged"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread/{uuid}/message:
+    parameters: [{$ref: "#/components/parameters/Thread"}]
+    post:
+      operationId: post-message
+      summary: Ask a question
+      description: A run that is still working is a 409. One that is waiting is cancelled.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [content]
+              properties:
+                content: {type: string, minLength: 1, maxLength: 100000}
+                request_id: {type: string, maxLength: 200, nullable: true, description: The same id returns the same run.}
+                agent_key: {type: string, nullable: true}
+                model: {type: string, nullable: true}
+                page_context: {$ref: "#/components/schemas/PageContext"}
+                client_id: {type: string, maxLength: 200, nullable: true}
+                client_tools: {type: array, maxItems: 128, nullable: true, items: {$ref: "#/components/schemas/ClientTool"}}
+      responses:
+        "202":
+          description: The question, an empty answer and the run are stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [result]
+                properties:
+                  result:
+                    type: object
+                    additionalProperties: false
+                    required: [message_uuid, assistant_message_uuid, run_id]
+                    properties:
+                      message_uuid: {type: string, format: uuid}
+                      assistant_message_uuid: {type: string, format: uuid}
+                      run_id: {type: string, format: uuid}
+          links:
+            stream: {operationId: stream, parameters: {uuid: $request.path.uuid, run_id: "$response.body#/result/run_id"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread/{uuid}/stream:
+    parameters: [{$ref: "#/components/parameters/Thread"}]
+    get:
+      operationId: stream
+      summary: Follow a run's frames
+      parameters:
+        - {name: run_id, in: query, schema: {type: string}, description: "Without it, the thread's latest run."}
+        - {name: Last-Event-ID, in: header, schema: {type: integer, minimum: 0}, description: The last frame already read.}
+      responses:
+        "200":
+          description: Server-sent events, described in docs/api.md. A close before done or paused means reconnect.
+          content: {text/event-stream: {}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread/{uuid}/cancel:
+    parameters: [{$ref: "#/components/parameters/Thread"}]
+    post:
+      operationId: cancel
+      summary: Stop a run; one that is over stays as it is
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [run_id], properties: {run_id: {type: string, minLength: 1}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Acknowledged"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/thread/{uuid}/tool-result:
+    parameters: [{$ref: "#/components/parameters/Thread"}]
+    post:
+      operationId: tool-result
+      summary: Answer a client_tool_call; a repeat changes nothing
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [run_id, call_id]
+              properties:
+                run_id: {type: string, minLength: 1}
+                call_id: {type: string, minLength: 1}
+                result: {nullable: true, description: Any JSON.}
+                error: {type: string, nullable: true}
+                approved: {type: boolean, nullable: true, description: Needed when the call requires confirmation.}
+                page_context: {$ref: "#/components/schemas/PageContext"}
+      responses:
+        "200": {$ref: "#/components/responses/Acknowledged"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/feedback:
+    post:
+      operationId: feedback
+      summary: Rate an answer, replacing any earlier rating
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [message_uuid, liked]
+              properties:
+                message_uuid: {type: string, minLength: 1}
+                liked: {type: boolean}
+                comment: {type: string, maxLength: 10000, nullable: true}
+      responses:
+        "200": {$ref: "#/components/responses/Acknowledged"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/suggested-prompts:
+    post:
+      operationId: suggested-prompts
+      summary: Propose opening questions for a page
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {page_context: {$ref: "#/components/schemas/PageContext"}}}}}
+      responses:
+        "200":
+          description: No prompts unless suggestions are enabled.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [result]
+                properties:
+                  result:
+                    type: object
+                    required: [enabled, prompts]
+                    properties: {enabled: {type: boolean}, prompts: {type: array, items: {type: string}}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+  parameters:
+    Thread: {name: uuid, in: path, required: true, schema: {type: string, format: uuid}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1}, description: "Above 1,000 it is 1,000."}
+    Cursor: {name: cursor, in: query, schema: {type: string}, description: The next_cursor of the page before.}
+  responses:
+    Acknowledged:
+      description: It is stored.
+      content: {application/json: {schema: {type: object, required: [result], properties: {result: {type: object}}}}}
+    Malformed: {description: The request cannot be read., content: &error {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
+    Unauthorized: {description: The token is missing or no longer good., content: *error}
+    Forbidden: {description: The user lacks the permission., content: *error}
+    NotFound: {description: "It does not exist, or is someone else's.", content: *error}
+    Conflict: {description: The thread or the run is in another state., content: *error}
+    Gone: {description: The frames have expired; read the thread., content: *error}
+    TooLarge: {description: The body is over 1 MiB., content: *error}
+    Invalid: {description: A field is missing or not acceptable., content: *error}
+    RateLimited:
+      description: The user's budget is spent.
+      headers: {Retry-After: {required: true, schema: {type: integer, minimum: 1}}}
+      content: *error
+    Unavailable: {description: Superset or the store cannot be reached., content: *error}
+  schemas:
+    Error: {type: object, additionalProperties: false, required: [message], properties: {message: {type: string, minLength: 1}}}
+    Agent:
+      type: object
+      additionalProperties: false
+      required: [key, name, description, tools]
+      properties: {key: {type: string}, name: {type: string}, description: {type: string}, tools: {type: array, items: {type: string}}}
+    ThreadReply: {type: object, required: [result], properties: {result: {$ref: "#/components/schemas/Thread"}}}
+    Thread:
+      type: object
+      required: [uuid, title, status, agent_key, message_count, created_on, changed_on]
+      properties:
+        uuid: {type: string, format: uuid}
+        title: {type: string}
+        status: {type: string, enum: [active, archived]}
+        agent_key: {type: string}
+        message_count: {type: integer}
+        created_on: {type: string, format: date-time}
+        changed_on: {type: string, format: date-time}
+    Message:
+      type: object
+      additionalProperties: false
+      required: [uuid, role, content, status, created_on, liked, extra]
+      properties:
+        uuid: {type: string, format: uuid}
+        role: {type: string, enum: [user, assistant]}
+        content: {type: string}
+        status: {type: string, enum: [pending, streaming, waiting, complete, error, cancelled]}
+        created_on: {type: string, format: date-time}
+        liked: {type: boolean, nullable: true}
+        extra:
+          type: object
+          additionalProperties: false
+          required: [run_id]
+          properties:
+            run_id: {type: string, format: uuid}
+            agent_key: {type: string}
+            model: {type: string, description: The model that answered.}
+            page_context: {$ref: "#/components/schemas/PageContext"}
+            context: {type: string, description: The page as the model got it.}
+            thoughts: {type: string}
+            notices: {type: array, items: {type: string}}
+            tool_calls: {type: array, items: {$ref: "#/components/schemas/ToolCall"}}
+            figures: {type: array, items: {$ref: "#/components/schemas/Figure"}}
+            usage: {$ref: "#/components/schemas/Usage"}
+            error: {type: string}
+    ToolCall:
+      type: object
+      additionalProperties: false
+      required: [call_id, tool_name, summary, arguments, ok, duration_ms]
+      properties:
+        call_id: {type: string}
+        tool_name: {type: string}
+        summary: {type: string}
+        arguments: {type: object}
+        ok: {type: boolean}
+        error: {type: string}
+        denied: {type: boolean}
+        duration_ms: {type: integer}
+        display: {type: object, required: [kind], properties: {kind: {type: string}}}
+    Figure:
+      type: object
+      required: [text, found]
+      properties: {text: {type: string}, found: {type: boolean}, source: {type: object}}
+    Usage:
+      type: object
+      additionalProperties: false
+      properties: {model_calls: {type: integer}, input_tokens: {type: integer}, output_tokens: {type: integer}, cached_tokens: {type: integer}}
+    ClientTool:
+      type: object
+      required: [name, input_schema]
+      properties:
+        name: {type: string, minLength: 1, maxLength: 200}
+        description: {type: string, nullable: true}
+        input_schema: {type: object}
+        annotations:
+          type: object
+          nullable: true
+          properties: {readOnlyHint: {type: boolean, nullable: true}, destructiveHint: {type: boolean, nullable: true}}
+    PageContext:
+      type: object
+      nullable: true
+      description: What is on the screen; see docs/page-filters.md. Every field is optional, and unknown ones are ignored.
+      properties:
+        url: {type: string, nullable: true}
+        pageType: {type: string, nullable: true, example: dashboard}
+        dashboardContext: {type: object, nullable: true}
+        chartContext: {type: object, nullable: true}
+        sqlContext: {type: object, nullable: true}
