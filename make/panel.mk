@@ -1,0 +1,37 @@
+# The panel: its bundle, and its tests in Node and in a browser.
+PANEL_MODULES := plugin/node_modules/.package-lock.json
+PANEL_BUNDLE := plugin/loupe_superset/static/loupe.js
+PANEL_SOURCES := $(shell find plugin/panel/src -type f -not -name '*.test.*') plugin/package.json plugin/tsconfig.json
+PANEL_NPM := npm --prefix plugin --silent
+
+.PHONY: lint-panel test-panel test-formats test-browser chromium-ready
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* --loglevel error ci
+	@touch $@
+
+build: $(PANEL_BUNDLE)
+$(PANEL_BUNDLE): $(PANEL_SOURCES) $(PANEL_MODULES)
+	@rm -f $(@D)/*.js
+	$(PANEL_NPM) run build
+
+lint: lint-panel
+lint-panel: $(PANEL_MODULES)
+	$(PANEL_NPM) run lint
+
+test: test-panel
+test-panel: $(PANEL_BUNDLE)
+	$(PANEL_NPM) test
+
+test-formats: $(PANEL_MODULES) plugin/panel/formats/node_modules/.package-lock.json ## Check the client tool formats against their projects' types
+	mkdir -p $(CACHE)/codex
+	CODEX_HOME=$(CACHE)/codex npm --prefix plugin/panel/formats --silent test
+
+chromium-ready:
+	@if [ -z "$${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then \
+		[ "$$(id -u)" = 0 ] || { echo "Install Chromium (apt-get install chromium), or set CHROMIUM to a browser's path."; exit 1; }; \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-inter; fi
+
+test-browser: build superset-ready chromium-ready ## Test the panel in Chromium, on the demo and on a real Superset
+	go build -tags browser -o $(CACHE)/bin/scripted-model ./plugin/panel/browser/model
+	$(WITH_SUPERSET) $(PANEL_NPM) run test:browser -- $(ARGS)

@@ -1,0 +1,16 @@
+/** A failed request, worded for the user. Status 0 means that no answer came. */
+export class Problem extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+    /** Seconds to wait, from Retry-After. */
+    readonly retryAfter = 0,
+  ) {
+    super(message);
+  }
+}
+
+export const statusOf = (error: unknown): number => (error instanceof Problem ? error.status : 0);
+
+/** Whether the same request may succeed later. */
+export const isPassing = (error: unknown): boolean => statusOf(error) === 0 || statusOf(error) >= 500;

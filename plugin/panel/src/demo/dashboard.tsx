@@ -1,0 +1,105 @@
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { LayoutNode } from '../page/adapter';
+import { dashboardContext } from '../page/context';
+import { toolLabel } from '../text/filters';
+import { Plot } from '../ui/plot';
+import { messageOf, show } from '../values';
+import type { Board } from './board';
+import { FilterBar } from './filter-bar';
+import { read } from './server';
+
+interface Result {
+  columns: string[];
+  rows: unknown[][];
+}
+
+const PLOTS: Record<string, string> = { echarts_timeseries_line: 'area', echarts_timeseries_bar: 'bar', pie: 'pie' };
+
+function written(value: unknown): string {
+  if (typeof value !== 'number') return show(value);
+  const digits = Number.isInteger(value) ? 0 : 2;
+  return value.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+function Drawing({ title, viz, result }: { title: string; viz: string; result: Result }) {
+  const { columns, rows } = result;
+  const [failed, setFailed] = useState(false);
+  const type = PLOTS[viz];
+  const display = useMemo(
+    () => ({ ...result, kind: 'chart', chart_type: type ?? '', title, x: columns[0] ?? '', y: columns.slice(1) }),
+    [result, title],
+  );
+  if ((rows[0]?.at(-1) ?? null) === null) return <p class="note">No data for these filters</p>;
+  if (viz === 'big_number_total') return <p class="big-number">{written(rows[0]?.[0])}</p>;
+  if (type && !failed) return <Plot display={display} onFail={() => setFailed(true)} />;
+  return (
+    <div class="rows" tabIndex={0} role="group" aria-label={`Rows of ${title}`}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((name) => (
+              <th scope="col">{toolLabel(name)}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((value) => (
+                <td>{written(value)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+/** page is the page context as JSON, which is all that the server needs to filter the chart. */
+function ChartHolder({ board, node, page }: { board: Board; node: LayoutNode; page: string }) {
+  const { chartId, width, height } = node.meta as { chartId: number; width: number; height: number };
+  const [loaded, setLoaded] = useState<{ page?: string; result?: Result; error?: string }>({});
+  useEffect(() => {
+    let wanted = true;
+    void read<Result>(`chart/${chartId}`, page)
+      .then(
+        (result) => ({ result }),
+        (error: unknown) => ({ error: messageOf(error) }),
+      )
+      .then((outcome) => {
+        if (wanted) setLoaded({ page, ...outcome });
+      });
+    return () => (wanted = false);
+  }, [chartId, page]);
+  const title = board.charts().find(({ id }) => id === chartId)?.title ?? '';
+  const viz = board.saved.charts.find(({ id }) => id === chartId)?.viz ?? '';
+  const size = { gridColumn: `span ${width}`, height: `${height * 8}px` };
+  return (
+    <section class="chart-holder" style={size} aria-label={title} aria-busy={loaded.page !== page}>
+      <h2>{title}</h2>
+      {loaded.result ? <Drawing title={title} viz={viz} result={loaded.result} /> : <p class="note">{loaded.error}</p>}
+    </section>
+  );
+}
+
+export function Dashboard({ board }: { board: Board }) {
+  const layout = board.layout();
+  const childrenOf = (node: LayoutNode | undefined): LayoutNode[] =>
+    (node?.children ?? []).flatMap((id) => layout[id] ?? []);
+  const page = JSON.stringify({ dashboardContext: dashboardContext(board) });
+  return (
+    <>
+      <FilterBar board={board} />
+      <div class="dashboard">
+        {childrenOf(layout.ROOT_ID).map((row) => (
+          <div class="grid-row" key={row.id}>
+            {childrenOf(row).map((node) => (
+              <ChartHolder key={node.id} board={board} node={node} page={page} />
+            ))}
+          </div>
+        ))}
+      </div>
+    </>
+  );
+}

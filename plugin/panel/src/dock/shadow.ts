@@ -1,0 +1,17 @@
+/** Returns the element's shadow root with these styles. A constructed sheet needs no CSP exception. */
+export function styledRoot(element: HTMLElement, ...styles: string[]): ShadowRoot {
+  const root = element.shadowRoot ?? element.attachShadow({ mode: 'open' });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles.join('\n'));
+  root.adoptedStyleSheets = [sheet];
+  return root;
+}
+
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string> = {},
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}

@@ -1,0 +1,36 @@
+import type { MountedView } from '../../api';
+import { element, styledRoot } from './shadow';
+import { followTheme } from './theme';
+import themeCss from './theme.css';
+import triggerCss from './trigger.css';
+
+/** A lens over three bars, on a 24-unit grid. */
+export const LOGO = 'M10.5 3a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M16 16l5 5M7.5 13v-2M10.5 13V7.5M13.5 13V9.5';
+export const SHORTCUT = /Mac|iP/.test(navigator.userAgent) ? '⌘I' : 'Ctrl+I';
+
+export function isShortcut(event: KeyboardEvent): boolean {
+  return (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && /^i$/i.test(event.key);
+}
+
+function logo(): SVGElement {
+  const SVG = 'http://www.w3.org/2000/svg';
+  const svg = document.createElementNS(SVG, 'svg');
+  svg.setAttribute('viewBox', '0 0 24 24');
+  svg.setAttribute('aria-hidden', 'true');
+  svg.appendChild(document.createElementNS(SVG, 'path')).setAttribute('d', LOGO);
+  return svg;
+}
+
+/** The button that opens the panel. `warm` is called when a click looks likely. */
+export function triggerView(toggle: () => void, warm: () => void): MountedView {
+  return {
+    mount(host) {
+      const button = element('button', { title: `Ask Loupe (${SHORTCUT})`, 'aria-keyshortcuts': 'Control+I Meta+I' });
+      button.append(logo(), 'Ask Loupe');
+      button.onclick = toggle;
+      button.onpointerenter = button.onfocus = warm;
+      styledRoot(host, themeCss, triggerCss).replaceChildren(button);
+      return { dispose: followTheme(host) };
+    },
+  };
+}

@@ -1,0 +1,43 @@
+// The entry point on Superset's pages. The bridge's script tag carries the settings.
+import type { ClientTool } from '../api';
+import { deferredDock, type Dock } from './dock/dock';
+import { hostDock, type HostChat } from './dock/host-dock';
+import { SideDock } from './dock/side-dock';
+import { start } from './start';
+import { supersetAdapter } from './superset/adapter';
+import { elementType, findStore } from './superset/react';
+import { bridgeTokens } from './superset/token';
+import { until } from './wait';
+
+interface SupersetGlobal {
+  chat?: Partial<HostChat> & { getTools?(): ClientTool[] };
+}
+
+const superset = (): SupersetGlobal | undefined => (window as { superset?: SupersetGlobal }).superset;
+
+/** SQL Lab is positioned against the window, so it needs a containing block to follow the page's width. */
+const pageCss = (inset: number): string =>
+  `body{position:relative;width:calc(100% - ${inset}px)!important;min-height:100vh}`;
+
+/** Superset 6 and later set `window.superset` just after their first render; earlier versions never do. */
+async function findDock(): Promise<Dock> {
+  if (document.getElementById('app')) {
+    await until(findStore, 15_000);
+    await until(superset, 1500);
+  }
+  const chat = superset()?.chat;
+  return chat?.registerChat ? hostDock(chat as HostChat, elementType()) : new SideDock(pageCss);
+}
+
+const { api, tokenUrl, appRoot = '' } = document.getElementById('loupe-script')?.dataset ?? {};
+if (api === undefined || !tokenUrl) {
+  console.error('[Loupe] The script tag needs id="loupe-script", data-api and data-token-url.');
+} else if (window.top === window) {
+  start({
+    api,
+    tokens: bridgeTokens(tokenUrl),
+    adapter: supersetAdapter(appRoot.replace(/\/$/, '')),
+    dock: deferredDock(findDock()),
+    hostTools: () => superset()?.chat?.getTools?.() ?? [],
+  });
+}

@@ -1,0 +1,72 @@
+import type { ChatApi, ClientTool, Disposable, Loupe, MountedView } from '../api';
+import type { TokenSource } from './chat/tokens';
+import type { Dock } from './dock/dock';
+import { watchTheme } from './dock/theme';
+import { isShortcut, triggerView } from './dock/trigger';
+import type { Adapter } from './page/adapter';
+import { CORE, Registry } from './registry/registry';
+import { claimTabId, ownRuns } from './tab';
+import { coreTools } from './tools/core';
+import type { Panel } from './ui/panel';
+
+export interface Settings {
+  /** Loupe's address, without /api/v1/ai. */
+  api: string;
+  tokens: TokenSource;
+  adapter: Adapter;
+  dock: Dock;
+  hostTools?: () => ClientTool[];
+}
+
+/** What the panel is given. */
+export interface Environment extends Pick<Settings, 'api' | 'tokens' | 'adapter'> {
+  chat: ChatApi;
+  tabId: string;
+}
+
+/** Puts the trigger and the registry on the page. The panel's code is fetched when it is first needed. */
+export function start({ api, tokens, adapter, dock, hostTools }: Settings): ChatApi {
+  const registry = new Registry(dock, hostTools);
+  const chat = registry.handle(CORE);
+  const environment: Environment = { api, tokens, adapter, chat, tabId: claimTabId() };
+  let loading: Promise<Panel> | undefined;
+  const load = (): Promise<Panel> => (loading ??= import('./ui/panel').then((code) => code.createPanel(environment)));
+  const warm = (): void => void load().catch(() => (loading = undefined));
+
+  /** The panel takes the focus when the user opens it, but not when a reload does. */
+  let summoned = false;
+  const toggle = (): void => {
+    summoned = !dock.isOpen();
+    dock.setOpen(summoned);
+  };
+  const panel: MountedView = {
+    mount(element) {
+      const mounted = load().then(
+        (loaded): Disposable => loaded.mount(element, summoned),
+        () => {
+          element.textContent = 'Loupe could not be loaded. Check your connection and reload the page.';
+          return undefined;
+        },
+      );
+      return { dispose: () => void mounted.then((view) => view?.dispose()) };
+    },
+  };
+
+  watchTheme(adapter);
+  chat.registerChat({ id: 'loupe', name: 'Loupe' }, triggerView(toggle, warm), panel, { tools: coreTools(adapter) });
+  addEventListener(
+    'keydown',
+    (event) => {
+      if (!isShortcut(event)) return;
+      event.preventDefault();
+      toggle();
+    },
+    { capture: true },
+  );
+  if (Object.values(ownRuns.get()).some(Boolean)) warm(); // a run's tools must run even while the panel is shut
+
+  const loupe: Loupe = { extension: (id) => registry.extension(id) };
+  window.loupe = loupe;
+  dispatchEvent(new CustomEvent('loupe:ready', { detail: loupe }));
+  return chat;
+}

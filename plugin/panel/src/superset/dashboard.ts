@@ -1,0 +1,109 @@
+import type { DashboardFilter, DashboardPage, LayoutNode, Mask } from '../page/adapter';
+import type { Store } from './react';
+
+interface NativeFilter {
+  id: string;
+  name: string;
+  filterType?: string;
+  targets?: { column?: { name: string } }[];
+  chartsInScope?: number[];
+  controlValues?: DashboardFilter['settings'];
+}
+
+export interface DashboardState {
+  dashboardInfo?: {
+    id?: number;
+    slug?: string | null;
+    uuid?: string;
+    css?: string | null;
+    metadata?: { chart_configuration?: Record<string, { crossFilters?: { chartsInScope?: number[] } } | undefined> };
+  };
+  dashboardState: { activeTabs?: string[]; sliceIds?: number[]; css?: string };
+  dashboardLayout: { present: Record<string, LayoutNode> };
+  nativeFilters: { filters?: Record<string, NativeFilter> };
+  dataMask: Record<string, Mask | undefined>;
+  sliceEntities: { slices: Record<string, { slice_name: string; form_data?: { datasource?: string } } | undefined> };
+}
+
+function filtersOf({ nativeFilters, dataMask, dashboardInfo, dashboardState, sliceEntities }: DashboardState) {
+  const allCharts = [...(dashboardState.sliceIds ?? [])];
+  const maskOf = (id: string): Mask => ({
+    filterState: dataMask[id]?.filterState ?? {},
+    extraFormData: dataMask[id]?.extraFormData ?? {},
+  });
+  const controls = Object.values(nativeFilters.filters ?? {})
+    .filter(({ filterType }) => filterType?.startsWith('filter_'))
+    .map((filter): DashboardFilter => ({
+      id: filter.id,
+      name: filter.name,
+      type: filter.filterType ?? '',
+      column: filter.targets?.[0]?.column?.name,
+      chartIds: filter.chartsInScope ?? allCharts,
+      mask: maskOf(filter.id),
+      settings: filter.controlValues,
+    }));
+  const crossFilters = allCharts
+    .filter((id) => Object.keys(dataMask[id]?.extraFormData ?? {}).length > 0)
+    .map((id): DashboardFilter => ({
+      id: String(id),
+      name: sliceEntities.slices[id]?.slice_name ?? `Chart ${id}`,
+      type: 'cross_filter',
+      chartIds:
+        dashboardInfo?.metadata?.chart_configuration?.[id]?.crossFilters?.chartsInScope ??
+        allCharts.filter((other) => other !== id),
+      mask: maskOf(String(id)),
+    }));
+  return [...controls, ...crossFilters];
+}
+
+/** Lists the layout from its root down, saying which nodes are on the open tabs. */
+function walk({ dashboardLayout, dashboardState }: DashboardState): { node: LayoutNode; visible: boolean }[] {
+  const visit = (id: string, parentVisible: boolean): ReturnType<typeof walk> => {
+    const node = dashboardLayout.present[id];
+    if (!node) return [];
+    const visible = parentVisible && (node.type !== 'TAB' || (dashboardState.activeTabs ?? []).includes(id));
+    return [{ node, visible }, ...node.children.flatMap((child) => visit(child, visible))];
+  };
+  return visit('ROOT_ID', true);
+}
+
+const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
+
+/** ref is the id, slug or UUID in the address: the store keeps the last dashboard while the next one loads. */
+export function dashboardPage(store: Store<DashboardState>, ref: string): DashboardPage | undefined {
+  const state = (): DashboardState => store.getState();
+  const info = state().dashboardInfo;
+  if (!info?.id || ![String(info.id), info.slug, info.uuid].includes(ref)) return undefined;
+  if (!state().dashboardLayout.present.ROOT_ID) return undefined;
+  return {
+    id: info.id,
+    title: text(state().dashboardLayout.present.HEADER_ID?.meta?.text) ?? '',
+    activeTab() {
+      const tabs = walk(state()).filter(({ node, visible }) => visible && node.type === 'TAB');
+      return text(tabs.map(({ node }) => text(node.meta?.text) ?? 'Untitled').join(' / '));
+    },
+    charts: () =>
+      walk(state()).flatMap(({ node, visible }) => {
+        const id = Number(node.meta?.chartId);
+        const slice = state().sliceEntities.slices[id];
+        if (node.type !== 'CHART' || !slice) return [];
+        const title = text(node.meta?.sliceNameOverride) ?? slice.slice_name;
+        return [{ id, title, datasetId: parseInt(slice.form_data?.datasource ?? ''), visible }];
+      }),
+    filters: () => filtersOf(state()),
+    setMask(filterId, dataMask) {
+      store.dispatch({ type: 'UPDATE_DATA_MASK', filterId, dataMask });
+    },
+    layout: () => state().dashboardLayout.present,
+    replaceNode(node) {
+      store.dispatch({ type: 'UPDATE_COMPONENTS', payload: { nextComponents: { [node.id]: node } } });
+    },
+    css: () => state().dashboardInfo?.css ?? '',
+    setCss(css) {
+      store.dispatch({ type: 'DASHBOARD_INFO_UPDATED', newInfo: { css } });
+      // Superset shows the saved CSS in place of an empty one, and before version 6 reads it only once.
+      const sheet = document.querySelector('style.CssEditor-css');
+      if (sheet) sheet.textContent = css;
+    },
+  };
+}

@@ -1,0 +1,60 @@
+// Superset has no public API for most of its state, so this file reaches into React for it.
+import { isRecord } from '../values';
+
+type Props = Record<string, unknown>;
+
+interface Fiber {
+  child: Fiber | null;
+  sibling: Fiber | null;
+  memoizedProps: unknown;
+  memoizedState?: { element?: { $$typeof?: symbol } } | null;
+  stateNode?: { current?: Fiber };
+}
+
+export interface Store<State> {
+  getState(): State;
+  dispatch(action: { type: string; [field: string]: unknown }): void;
+}
+
+/** How many fibers down the providers of the store and the theme may be. */
+const NEAR_THE_ROOT = 400;
+
+function rootFiber(): Fiber | undefined {
+  const app = document.getElementById('app');
+  const key = app && Object.keys(app).find((name) => name.startsWith('__reactContainer$'));
+  if (key) return (Reflect.get(app, key) as Fiber | null)?.stateNode?.current;
+  type React16 = { _reactRootContainer?: { _internalRoot?: { current: Fiber } } } | null;
+  return (app as React16)?._reactRootContainer?._internalRoot?.current;
+}
+
+/** Returns the current props of the first component that matches, in document order. */
+export function findProps(matches: (props: Props) => boolean, most = Infinity): Props | undefined {
+  const stack = [rootFiber()?.child];
+  for (let seen = 0; stack.length > 0 && seen < most;) {
+    const fiber = stack.pop();
+    if (!fiber) continue;
+    seen++;
+    if (isRecord(fiber.memoizedProps) && matches(fiber.memoizedProps)) return fiber.memoizedProps;
+    stack.push(fiber.sibling, fiber.child);
+  }
+  return undefined;
+}
+
+/** Returns a callback prop of the first component that has it and also the `beside` prop. */
+export function findCallback(name: string, beside: string): (() => unknown) | undefined {
+  return findProps((props) => typeof props[name] === 'function' && beside in props)?.[name] as
+    (() => unknown) | undefined;
+}
+
+export function findStore<State>(): Store<State> | undefined {
+  const provider = findProps(({ store }) => isRecord(store) && typeof store.dispatch === 'function', NEAR_THE_ROOT);
+  return provider?.store as Store<State> | undefined;
+}
+
+/** Returns the design tokens of Superset 6 and later. */
+export function findTokens(): Record<string, string | undefined> | undefined {
+  const provider = findProps(({ theme }) => isRecord(theme) && 'colorBgContainer' in theme, NEAR_THE_ROOT);
+  return provider?.theme as Record<string, string | undefined> | undefined;
+}
+
+export const elementType = (): symbol | undefined => rootFiber()?.memoizedState?.element?.$$typeof;

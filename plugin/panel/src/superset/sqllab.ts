@@ -1,0 +1,105 @@
+import type { Editor, SqlLabPage } from '../page/adapter';
+import { show } from '../values';
+import { until } from '../wait';
+import { findCallback, type Store } from './react';
+
+interface QueryEditor {
+  id: string;
+  tabViewId?: string;
+  name?: string;
+  sql?: string;
+  selectedText?: string | null;
+  dbId?: number;
+  schema?: string | null;
+  catalog?: string | null;
+  latestQueryId?: string | null;
+}
+
+interface Query {
+  state: string;
+  rows?: number;
+  errorMessage?: string | null;
+  errors?: { message: string }[];
+  results?: { columns?: { column_name: string }[] } | null;
+}
+
+export interface SqlLabState {
+  sqlLab?: {
+    queryEditors: QueryEditor[];
+    unsavedQueryEditor: Partial<QueryEditor>;
+    tabHistory: string[];
+    queries: Record<string, Query | undefined>;
+    databases: Record<string, { database_name: string } | undefined>;
+  };
+}
+
+const UNDER_WAY = ['pending', 'scheduled', 'started', 'running', 'fetching'];
+const QUERY_PATIENCE = 60_000;
+
+const errorOf = (query: Query | undefined): string | undefined =>
+  query?.state === 'failed' ? (query.errors?.[0]?.message ?? query.errorMessage ?? undefined) : undefined;
+
+/** Calls Superset as the page does: with the user's own session, never with Loupe's token. */
+async function callSuperset(url: string, method: string, body?: object): Promise<{ id: number }> {
+  const csrf = document.querySelector<HTMLInputElement>('#csrf_token')?.value ?? '';
+  const headers = { 'Content-Type': 'application/json', Accept: 'application/json', 'X-CSRFToken': csrf };
+  const response = await fetch(url, { method, headers, body: body ? JSON.stringify(body) : null });
+  const reply = (await response.json().catch(() => ({}))) as { id: number; message?: unknown };
+  if (!response.ok) throw new Error(`Superset answered ${response.status}: ${show(reply.message ?? 'no reason')}`);
+  return reply;
+}
+
+export function sqlLabPage(store: Store<SqlLabState>, root: string): SqlLabPage | undefined {
+  const state = () => store.getState().sqlLab;
+  if (!state()) return undefined;
+
+  /** Superset keeps the latest edits apart from the editor that they belong to. */
+  function queryEditor(id = state()?.tabHistory.at(-1)): QueryEditor | undefined {
+    const saved = state()?.queryEditors.find((editor) => editor.id === id);
+    const unsaved = state()?.unsavedQueryEditor;
+    return saved && { ...saved, ...(unsaved?.id === id ? unsaved : {}) };
+  }
+  const latestQuery = (id?: string): Query | undefined => state()?.queries[queryEditor(id)?.latestQueryId ?? ''];
+
+  return {
+    editor(id): Editor | undefined {
+      const editor = queryEditor(id);
+      if (!editor) return undefined;
+      return {
+        editorId: editor.id,
+        name: editor.name ?? '',
+        sql: editor.sql ?? '',
+        selectedText: editor.selectedText ?? '',
+        lastError: errorOf(latestQuery(id)),
+        databaseId: editor.dbId,
+        databaseName: state()?.databases[editor.dbId ?? '']?.database_name,
+        schema: editor.schema ?? undefined,
+        catalog: editor.catalog ?? undefined,
+      };
+    },
+    setSql(id, sql) {
+      const queryId = queryEditor(id)?.latestQueryId;
+      store.dispatch({ type: 'QUERY_EDITOR_SET_SQL', queryEditor: { id }, sql, queryId });
+      store.dispatch({ type: 'QUERY_EDITOR_SET_SELECTED_TEXT', queryEditor: { id }, sql: null });
+    },
+    async run() {
+      const before = queryEditor();
+      if (UNDER_WAY.includes(latestQuery()?.state ?? '')) throw new Error('This editor is already running a query.');
+      findCallback('runQuery', 'stopQuery')?.();
+      const id = queryEditor()?.latestQueryId;
+      if (!id || id === before?.latestQueryId)
+        throw new Error('SQL Lab did not start the query. The user can press Run.');
+      const query = (): Query | undefined => state()?.queries[id];
+      await until(() => !UNDER_WAY.includes(query()?.state ?? ''), QUERY_PATIENCE);
+      const columns = query()?.results?.columns?.map((column) => column.column_name);
+      return { state: query()?.state ?? 'unknown', error: errorOf(query()), rowCount: query()?.rows, columns };
+    },
+    async saveQuery({ sql, databaseId, schema, catalog }, label, description) {
+      const query = { label, description, sql, db_id: databaseId, schema, catalog };
+      return (await callSuperset(`${root}/api/v1/saved_query/`, 'POST', query)).id;
+    },
+    async deleteSavedQuery(id) {
+      await callSuperset(`${root}/api/v1/saved_query/${id}`, 'DELETE');
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Display } from '../chat/wire';
+
+const VIEWING_PATH = /\/(dashboard\/[\w-]+|explore|(dashboard|chart|tablemodelview)\/list)\/?$/;
+const VIEWING_PARAMETERS = ['slice_id', 'datasource_id', 'datasource_type'];
+const ACTING = /[?&](autorun|form_data|sql)=/i;
+
+/**
+ * Returns where a model's link may lead, if anywhere. Superset runs SQL and signs out on a plain GET, so a link
+ * to this site may only open a saved dashboard, chart or dataset.
+ */
+export function safeLink(href: string): URL | undefined {
+  if (!URL.canParse(href, location.href)) return undefined;
+  const url = new URL(href, location.href);
+  if (!['http:', 'https:'].includes(url.protocol) || url.username || url.password) return undefined;
+  if (url.hostname !== location.hostname) return ACTING.test(url.search) ? undefined : url;
+  const onlyViews = [...url.searchParams.keys()].every((name) => VIEWING_PARAMETERS.includes(name));
+  return onlyViews && VIEWING_PATH.test(url.pathname) ? url : undefined;
+}
+
+/** Opens the query in a new SQL Lab tab, without running it. */
+export function sqlLabLink(root: string | undefined, display: Display): string | undefined {
+  const { executed_sql: sql, database_id: database, schema, catalog } = display;
+  if (root === undefined || !sql || database === undefined) return undefined;
+  const fields = { dbid: String(database), ...(catalog && { catalog }), ...(schema && { schema }), name: 'Loupe', sql };
+  return `${root}/sqllab/?${new URLSearchParams(fields).toString().replaceAll('+', '%20')}`;
+}
+
+export function exploreLink(root: string | undefined, { explore_url: path }: Display): string | undefined {
+  if (root === undefined || !path || !/^\/[a-z]/.test(path)) return undefined;
+  return path.startsWith(`${root}/`) ? path : root + path;
+}

@@ -1,0 +1,141 @@
+import type { Signal } from '@preact/signals';
+import { useCallback, useState } from 'preact/hooks';
+import { isFinished, type Entry } from '../chat/entry';
+import type { Display } from '../chat/wire';
+import { plural } from '../text/filters';
+import { Chart } from './chart';
+import { ContextFold, FilterTags } from './context';
+import { CopyButton, Fold, IconButton, Note, takeFocus } from './controls';
+import { Evidence } from './evidence';
+import { Icon } from './icon';
+import { Markdown } from './markdown';
+import { usePanel } from './state';
+import { Approval, StepFold } from './step';
+
+export const Working = ({ text }: { text: string }) => (
+  <div class="working">
+    <Icon name="working" />
+    {text}
+  </div>
+);
+
+function Choices({ display: { question, choices = [] }, open }: { display: Display; open: boolean }) {
+  const { conversation } = usePanel();
+  const disabled = !open || conversation.busy.value;
+  return (
+    <div class="choices" role="group" aria-label={question}>
+      <p>{question}</p>
+      {choices.map((choice) => (
+        <button class="button" disabled={disabled} onClick={() => void conversation.send(choice)}>
+          {choice}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function Footer({ entry, last }: { entry: Signal<Entry>; last: boolean }) {
+  const { conversation } = usePanel();
+  const [comment, setComment] = useState<string | undefined>(undefined);
+  const { content, liked, figures, status } = entry.value;
+  const untraced = figures.filter(({ found }) => !found).length;
+  const rate = (verdict: boolean) => async () => {
+    if (await conversation.rate(entry, verdict)) setComment(comment ?? '');
+  };
+  const submit = async (): Promise<void> => {
+    if (!comment?.trim() || (await conversation.rate(entry, liked === true, comment.trim()))) setComment(undefined);
+  };
+  return (
+    <>
+      <div class="footer">
+        {content && <CopyButton label="Copy answer" text={() => content} />}
+        {status === 'complete' && (
+          <>
+            <IconButton icon="up" label="Good answer" pressed={liked === true} onClick={rate(true)} />
+            <IconButton icon="down" label="Bad answer" pressed={liked === false} onClick={rate(false)} />
+          </>
+        )}
+        {last && <IconButton icon="retry" label="Ask again" onClick={() => conversation.retry()} />}
+        {status === 'cancelled' && <small>Stopped</small>}
+        {figures.length > 0 && (
+          <small class={untraced ? 'doubt' : ''}>
+            <Icon name={untraced ? 'warning' : 'check'} />
+            {untraced ? `${plural(untraced, 'figure')} not traced` : `${plural(figures.length, 'figure')} traced`}
+          </small>
+        )}
+      </div>
+      {comment !== undefined && (
+        <form class="inline-form" onSubmit={(event) => void [event.preventDefault(), submit()]}>
+          <input
+            ref={takeFocus}
+            aria-label="Comment"
+            placeholder={liked ? 'What was useful? (optional)' : 'What was wrong? (optional)'}
+            maxLength={2000}
+            value={comment}
+            onInput={(event) => setComment(event.currentTarget.value)}
+          />
+          <button class="button">{comment.trim() ? 'Send comment' : 'Skip'}</button>
+        </form>
+      )}
+    </>
+  );
+}
+
+export function Answer({ entry, last }: { entry: Signal<Entry>; last: boolean }) {
+  const answer = entry.value;
+  const { content, thoughts, steps, figures, status } = answer;
+  const [selected, setSelected] = useState<number | undefined>(undefined);
+  const select = useCallback((index: number) => setSelected((now) => (now === index ? undefined : index)), []);
+  const finished = isFinished(answer);
+  const displays = steps.flatMap(({ result }) => (result?.ok && result.display ? [result.display] : []));
+  const ofKind = (kind: string) => displays.filter((display) => display.kind === kind);
+  const figure = figures[selected ?? -1];
+  const thinking = !finished && !content && steps.length === 0;
+  const idle = !finished && status !== 'waiting' && steps.every(({ result }) => result) && !(thinking && thoughts);
+  return (
+    <article class="answer" aria-label="Loupe's answer" aria-busy={!finished && status !== 'waiting'}>
+      <div class="steps">
+        <ContextFold answer={answer} />
+        {thoughts && (
+          <Fold
+            icon={thinking ? 'working' : 'thought'}
+            title={
+              thinking
+                ? thoughts
+                    .trim()
+                    .split(/\n|(?<=\.) /)
+                    .at(-1)
+                : 'Reasoning'
+            }
+          >
+            {() => <p class="plain">{thoughts}</p>}
+          </Fold>
+        )}
+        {steps.map((step) => (
+          <StepFold key={step.id} step={step} runId={answer.runId} finished={finished} />
+        ))}
+      </div>
+      <FilterTags displays={displays} />
+      {content && (
+        <Markdown text={content} streaming={!finished} figures={figures} selected={selected} onSelect={select} />
+      )}
+      {figure && <Evidence key={selected} figure={figure} answer={answer} onClose={() => setSelected(undefined)} />}
+      {ofKind('chart').map((display) => (
+        <Chart display={display} />
+      ))}
+      {ofKind('choices').map((display) => (
+        <Choices display={display} open={last} />
+      ))}
+      {!finished &&
+        steps.map(
+          ({ asked, result }) => asked && !result && <Approval key={asked.call_id} call={asked} answer={answer} />,
+        )}
+      {answer.notices.map((notice) => (
+        <Note tone="info">{notice}</Note>
+      ))}
+      {status === 'error' && <Note tone="error">{answer.error || 'The answer failed. Ask again.'}</Note>}
+      {idle && <Working text={answer.delay || 'Working'} />}
+      {finished && <Footer entry={entry} last={last} />}
+    </article>
+  );
+}

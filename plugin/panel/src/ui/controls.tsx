@@ -1,0 +1,130 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { Icon, type IconName } from './icon';
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  onClick: () => unknown;
+  pressed?: boolean;
+}
+
+export const IconButton = ({ icon, label, onClick, pressed }: IconButtonProps) => (
+  <button
+    type="button"
+    class="quiet"
+    title={label}
+    aria-label={label}
+    aria-pressed={pressed}
+    onClick={() => void onClick()}
+  >
+    <Icon name={icon} />
+  </button>
+);
+
+/** navigator.clipboard is missing where Superset is served over plain HTTP. */
+async function copy(text: string): Promise<void> {
+  if (isSecureContext) return navigator.clipboard.writeText(text);
+  const fill = (event: ClipboardEvent): void => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', fill, { once: true });
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the only way without a secure context
+  if (!document.execCommand('copy')) throw new Error('The browser refused to copy.');
+}
+
+export function CopyButton({ label, text }: { label: string; text: () => string }) {
+  const [copied, setCopied] = useState<boolean | undefined>(undefined);
+  const report = (worked: boolean) => () => {
+    setCopied(worked);
+    setTimeout(() => {
+      setCopied(undefined);
+    }, 1500);
+  };
+  const onClick = () => copy(text()).then(report(true), report(false));
+  if (copied === undefined) return <IconButton icon="copy" label={label} onClick={onClick} />;
+  const said = copied ? 'Copied' : 'The browser refused to copy. Select the text instead.';
+  return <IconButton icon={copied ? 'check' : 'warning'} label={said} onClick={onClick} />;
+}
+
+export const ExternalLink = ({ href, children }: { href: string | undefined; children: ComponentChildren }) =>
+  href ? (
+    <a class="quiet" href={href} target="_blank" rel="noopener">
+      <Icon name="external" />
+      {children}
+    </a>
+  ) : null;
+
+interface CodeProps {
+  label: string;
+  text: string;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export const Code = ({ label, text, actions, children }: CodeProps) => (
+  <div class="card">
+    <div class="bar">
+      <span>{label}</span>
+      {actions}
+      <CopyButton label={`Copy ${label}`} text={() => text} />
+    </div>
+    <pre tabIndex={0}>{children ?? text}</pre>
+  </div>
+);
+
+interface FoldProps {
+  icon: IconName;
+  title: ComponentChildren;
+  note?: ComponentChildren;
+  /** Beside the title, outside its button. */
+  action?: ComponentChildren;
+  /** Called only while the fold is open, so that hidden rows cost nothing. */
+  children: () => ComponentChildren;
+}
+
+export function Fold({ icon, title, note, action, children }: FoldProps) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div class="fold">
+      <div class="fold-head">
+        <button
+          type="button"
+          class="fold-toggle"
+          aria-expanded={open}
+          onClick={() => {
+            setOpen(!open);
+          }}
+        >
+          <Icon name={icon} />
+          <span class="clip">{title}</span>
+          {note && <small>{note}</small>}
+          <Icon name="chevron" />
+        </button>
+        {action}
+      </div>
+      {open && <div class="fold-body">{children()}</div>}
+    </div>
+  );
+}
+
+interface NoteProps {
+  tone: 'info' | 'warning' | 'error';
+  children: ComponentChildren;
+  actions?: ComponentChildren;
+  alert?: boolean;
+}
+
+export const Note = ({ tone, children, actions, alert }: NoteProps) => (
+  <div class={`note ${tone}`} role={alert ? 'alert' : undefined}>
+    <Icon name={tone === 'info' ? 'info' : 'warning'} />
+    <span>{children}</span>
+    {actions}
+  </div>
+);
+
+/** A ref that moves the focus to an element when it appears. */
+export const takeFocus = (element: HTMLElement | null): void => {
+  queueMicrotask(() => element?.focus());
+};

@@ -1,0 +1,180 @@
+// Markdown becomes elements, never HTML, so there is nothing to sanitise: markup and images are shown as text.
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { Component, createContext, type ComponentChildren } from 'preact';
+import { useContext, useMemo } from 'preact/hooks';
+import type { Figure } from '../chat/wire';
+import { markFigures, splitFigures, unmarked } from '../text/figures';
+import { safeLink } from '../text/links';
+import { settled } from '../text/unfinished';
+import { Code } from './controls';
+
+interface Tracing {
+  figures: Figure[];
+  selected: number | undefined;
+  onSelect: (index: number) => void;
+}
+
+const TracingContext = createContext<Tracing | undefined>(undefined);
+
+function FigureMark({ index, text }: { index: number; text: string }) {
+  const tracing = useContext(TracingContext);
+  const figure = tracing?.figures[index];
+  if (!figure) return text;
+  const about = figure.found ? (figure.source?.description ?? 'Traced') : 'Not found in any result';
+  return (
+    <button
+      class={figure.found ? 'figure' : 'figure untraced'}
+      title={about}
+      aria-label={figure.found ? `${text}, show its source` : `${text}, not found in any result`}
+      aria-expanded={tracing.selected === index}
+      onClick={(event) => {
+        event.preventDefault(); // it may stand in a link
+        tracing.onSelect(index);
+      }}
+    >
+      {text}
+    </button>
+  );
+}
+
+const withFigures = (text: string): ComponentChildren =>
+  splitFigures(text).map((piece) => (typeof piece === 'string' ? piece : <FigureMark {...piece} />));
+
+const decodeEntities = (text: string): string =>
+  text.replace(/&#?\w+;/g, (entity) =>
+    unmarked(new DOMParser().parseFromString(`<body>${entity}`, 'text/html').body.textContent),
+  );
+
+/** The parser cuts text at each escape; joined again, a figure is in one piece. */
+function render(tokens: Token[] = []): ComponentChildren {
+  const children: ComponentChildren[] = [];
+  let text = '';
+  for (const token of tokens as MarkedToken[]) {
+    if (token.type === 'escape') text += token.text;
+    else if (token.type === 'text' && !token.tokens) text += decodeEntities(token.raw);
+    else {
+      children.push(withFigures(text), renderToken(token));
+      text = '';
+    }
+  }
+  return [...children, withFigures(text)];
+}
+
+function Link({ href, tokens, text }: Tokens.Link) {
+  const url = safeLink(unmarked(href));
+  if (!url) return <>{render(tokens)}</>;
+  const hidesHost = url.origin !== location.origin && unmarked(text) !== unmarked(href);
+  return (
+    <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
+      {render(tokens)}
+      {hidesHost && <small> ({url.host})</small>}
+    </a>
+  );
+}
+
+function Table({ header, rows }: Tokens.Table) {
+  return (
+    <div class="grid" tabIndex={0} role="group" aria-label="Table">
+      <table>
+        <thead>
+          <tr>
+            {header.map((cell) => (
+              <th scope="col" class={cell.align ?? ''}>
+                {render(cell.tokens)}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell) => (
+                <td class={cell.align ?? ''}>{render(cell.tokens)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function renderToken(token: MarkedToken): ComponentChildren {
+  switch (token.type) {
+    case 'space':
+    case 'def':
+      return null;
+    case 'paragraph':
+      return <p>{render(token.tokens)}</p>;
+    case 'text':
+      return render(token.tokens);
+    case 'heading':
+      return <h3>{render(token.tokens)}</h3>;
+    case 'strong':
+      return <strong>{render(token.tokens)}</strong>;
+    case 'em':
+      return <em>{render(token.tokens)}</em>;
+    case 'del':
+      // Models write ~ for "about", so only a double one strikes out.
+      return token.raw.startsWith('~~') ? <del>{render(token.tokens)}</del> : ['~', render(token.tokens), '~'];
+    case 'blockquote':
+      return <blockquote>{render(token.tokens)}</blockquote>;
+    case 'codespan':
+      return <code>{withFigures(token.text)}</code>;
+    case 'code':
+      return (
+        <Code label={unmarked(token.lang ?? '') || 'Code'} text={unmarked(token.text)}>
+          {withFigures(token.text)}
+        </Code>
+      );
+    case 'list': {
+      const items = token.items.map((item) => <li>{render(item.tokens)}</li>);
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case 'table':
+      return <Table {...token} />;
+    case 'link':
+      return <Link {...token} />;
+    case 'image':
+      return `[Image not shown${token.text && ': '}${unmarked(token.text)}]`;
+    case 'br':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    default:
+      return withFigures(token.raw);
+  }
+}
+
+/** Only the block that is growing is drawn again. */
+class Block extends Component<{ token: MarkedToken }> {
+  override shouldComponentUpdate({ token }: { token: MarkedToken }): boolean {
+    return token.raw !== this.props.token.raw;
+  }
+
+  override render(): ComponentChildren {
+    return renderToken(this.props.token);
+  }
+}
+
+export function Markdown({ text, streaming, ...tracing }: { text: string; streaming: boolean } & Tracing) {
+  const { figures, selected, onSelect } = tracing;
+  const tokens = useMemo(() => {
+    const markdown = markFigures(streaming ? settled(text) : text, figures);
+    try {
+      return Lexer.lex(markdown, { gfm: true, breaks: true }) as MarkedToken[];
+    } catch {
+      return [{ type: 'html', raw: markdown } as MarkedToken]; // nested too deeply to parse
+    }
+  }, [text, streaming, figures]);
+  const context = useMemo(() => ({ figures, selected, onSelect }), [figures, selected, onSelect]);
+  return (
+    <TracingContext.Provider value={context}>
+      <div class="prose">
+        {tokens.map((token) => (
+          <Block token={token} />
+        ))}
+      </div>
+    </TracingContext.Provider>
+  );
+}

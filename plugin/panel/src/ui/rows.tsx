@@ -1,0 +1,73 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Cell, Display } from '../chat/wire';
+import { download, toCsv } from '../text/csv';
+import { plural } from '../text/filters';
+import { show } from '../values';
+import { CopyButton, IconButton } from './controls';
+
+/** Rows are drawn about this many cells at a time, as the reader scrolls. */
+const CELLS_AT_ONCE = 600;
+const FEWEST_ROWS = 20;
+
+const isNumeric = (value: unknown): boolean =>
+  typeof value === 'number' || (typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value));
+
+/** Hides the noise that summing floats leaves past 14 digits. The title, copies and CSV keep every digit. */
+const written = (value: unknown): string =>
+  typeof value === 'number' && !Number.isInteger(value) ? String(Number(value.toPrecision(14))) : show(value);
+
+export function Rows({ display, marked = [] }: { display: Display; marked?: Cell[] }) {
+  const { columns, rows = [], truncated } = display;
+  const step = Math.max(FEWEST_ROWS, Math.ceil(CELLS_AT_ONCE / (columns?.length || 1)));
+  const [drawn, setDrawn] = useState(step + Math.max(0, ...marked.map(({ row = 0 }) => row)));
+  const grid = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = grid.current;
+    const cell = box?.querySelector<HTMLElement>('td.marked');
+    if (box && cell)
+      box.scrollTo(cell.offsetLeft + cell.offsetWidth - box.clientWidth, cell.offsetTop - box.clientHeight / 2);
+  }, []);
+  if (!columns) return null;
+
+  const sides = columns.map((_, at) => (isNumeric(rows.find((row) => row[at] !== null)?.[at]) ? 'right' : ''));
+  const classOf = (value: unknown, row: number, column: number): string => {
+    const isMarked = marked.some((cell) => cell.column === column && (cell.row ?? row) === row);
+    return [sides[column], isMarked && 'marked', value === null && 'null'].filter(Boolean).join(' ');
+  };
+  const drawMore = ({ currentTarget: box }: { currentTarget: HTMLElement }): void => {
+    if (drawn < rows.length && box.scrollHeight - box.scrollTop < 3 * box.clientHeight) setDrawn(drawn + step);
+  };
+  return (
+    <div class="card">
+      <div class="bar">
+        <span>{truncated ? `First ${plural(rows.length, 'row')}; there are more` : plural(rows.length, 'row')}</span>
+        <IconButton icon="download" label="Download CSV" onClick={() => download('loupe.csv', toCsv(columns, rows))} />
+        <CopyButton label="Copy rows" text={() => toCsv(columns, rows, '\t')} />
+      </div>
+      <div class="grid" ref={grid} tabIndex={0} role="group" aria-label="Rows" onScroll={drawMore}>
+        <table aria-rowcount={rows.length + 1}>
+          <thead>
+            <tr>
+              {columns.map((name, at) => (
+                <th scope="col" class={sides[at]}>
+                  {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, drawn).map((values, row) => (
+              <tr>
+                {values.map((value, column) => (
+                  <td class={classOf(value, row, column)} title={show(value)}>
+                    {written(value)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}

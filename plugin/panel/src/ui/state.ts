@@ -1,0 +1,62 @@
+import { signal } from '@preact/signals';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { Conversation } from '../chat/conversation';
+import type { Agent } from '../chat/wire';
+import { isUnreadable, placeOf, readPage, type PageContext } from '../page/context';
+import type { Environment } from '../start';
+import { same } from '../values';
+
+interface Sight {
+  page: PageContext;
+  place: string;
+  unreadable: boolean;
+}
+
+/** Everything that the views read. */
+export class PanelState {
+  readonly conversation: Conversation;
+  readonly view = signal<'thread' | 'history'>('thread');
+  readonly agents = signal<Agent[]>([]);
+  readonly models = signal<string[]>([]);
+  /** The page as it was last seen. It is for display: a question reads the page again. */
+  readonly sight;
+
+  constructor(readonly environment: Environment) {
+    this.conversation = new Conversation(environment);
+    this.sight = signal(this.see());
+  }
+
+  look(): void {
+    const now = this.see();
+    if (!same(now, this.sight.peek())) this.sight.value = now;
+  }
+
+  /** Without these lists the server's defaults still work, so a failure is left for the first question to report. */
+  async loadChoices(): Promise<void> {
+    if (this.agents.value.length > 0) return;
+    const { api, agentKey, model } = this.conversation;
+    const replies = await Promise.all([
+      api.call<Agent[]>('GET', '/agent/'),
+      api.call<string[]>('GET', '/model/'),
+    ]).catch(() => undefined);
+    if (!replies) return;
+    this.agents.value = replies[0].result;
+    this.models.value = replies[1].result;
+    if (!this.agents.value.some(({ key }) => key === agentKey.value)) agentKey.value = '';
+    if (!this.models.value.includes(model.value)) model.value = '';
+  }
+
+  private see(): Sight {
+    const { adapter } = this.environment;
+    return { page: readPage(adapter), place: placeOf(adapter), unreadable: isUnreadable(adapter) };
+  }
+}
+
+export const PanelContext = createContext<PanelState | undefined>(undefined);
+
+export function usePanel(): PanelState {
+  const state = useContext(PanelContext);
+  if (!state) throw new Error('A view of the panel was drawn outside it.');
+  return state;
+}
