@@ -106,9 +106,14 @@ func (c *Client) Post(ctx context.Context, thread string, question api.Question)
 		}
 		thread = created.UUID
 	}
-	run := &Run{Thread: thread, client: c}
+	run := c.Follow(thread, api.Accepted{})
 	_, err := c.Do(ctx, http.MethodPost, "/thread/"+thread+"/message", question, &run.Accepted)
 	return run, err
+}
+
+// Follow returns a run that was accepted earlier, to be read from its first frame.
+func (c *Client) Follow(thread string, accepted api.Accepted) *Run {
+	return &Run{Accepted: accepted, Thread: thread, client: c}
 }
 
 // Cancel stops the run.

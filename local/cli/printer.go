@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+// screen is an output that is coloured only when a person is looking at it.
+type screen struct {
+	io.Writer
+	terminal, colour bool
+}
+
+func newScreen(w io.Writer) screen {
+	terminal := isTerminal(w)
+	return screen{w, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// The ANSI styles.
+const (
+	normal = ""
+	bold   = "1"
+	dim    = "2"
+	red    = "31"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (s screen) line(style, text string) {
+	if text = plain(text); s.colour && style != normal {
+		text = "\x1b[" + style + "m" + text + "\x1b[0m"
+	}
+	fmt.Fprintln(s, text)
+}
+
+// plain keeps text from models and databases from commanding the terminal.
+func plain(text string) string {
+	return strings.Map(func(char rune) rune {
+		switch {
+		case char == '\r':
+			return -1
+		case char != '\n' && char != '\t' && (unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)):
+			return unicode.ReplacementChar
+		}
+		return char
+	}, text)
+}
+
+// printer shows a run. A terminal gets the answer as it streams; a pipe gets it once it is final, since
+// half an answer cannot be taken back there.
+type printer struct {
+	out, steps screen
+	midLine    bool
+}
+
+func newPrinter(out, steps io.Writer) *printer {
+	return &printer{out: newScreen(out), steps: newScreen(steps)}
+}
+
+func (p *printer) frame(frame chat.Frame) {
+	if frame.Event == chat.EventDelta {
+		if p.out.terminal {
+			p.midLine = true
+			fmt.Fprint(p.out, plain(chat.DataOf[chat.Delta](frame).Delta))
+		}
+		return
+	}
+	if p.midLine {
+		p.midLine = false
+		fmt.Fprintln(p.out)
+	}
+	switch frame.Event {
+	case chat.EventThinking:
+		switch thinking := chat.DataOf[chat.Thinking](frame); thinking.Stage {
+		case chat.StageTool:
+			p.steps.line(dim, "… "+thinking.Message)
+		case chat.StageRetry, chat.StageNotice:
+			p.steps.line(yellow, "! "+thinking.Message)
+		}
+	case chat.EventReset:
+		if p.out.terminal {
+			p.steps.line(yellow, "! The text above is withdrawn.")
+		}
+	case chat.EventCheckpoint:
+		p.checkpoint(chat.DataOf[chat.Checkpoint](frame).Meta)
+	case chat.EventFinal:
+		p.final(chat.DataOf[chat.Final](frame))
+	}
+}
+
+func (p *printer) final(final chat.Final) {
+	if !p.out.terminal {
+		p.out.line(normal, final.Content)
+	}
+}
+
+// display is the part of a step's display that a terminal can show.
+type display struct {
+	SQL        string        `json:"executed_sql"`
+	Columns    []string      `json:"columns"`
+	Rows       [][]any       `json:"rows"`
+	Truncated  bool          `json:"truncated"`
+	Applied    []chat.Filter `json:"applied_filters"`
+	Ignored    []chat.Filter `json:"ignored_filters"`
+	Unverified []chat.Filter `json:"unverified_filters"`
+}
+
+func (p *printer) checkpoint(call chat.ToolCall) {
+	if !call.OK {
+		p.steps.line(red, "✗ "+call.Summary+": "+call.Error)
+		return
+	}
+	p.steps.line(dim, fmt.Sprintf("✓ %s (%d ms)", call.Summary, call.DurationMS))
+	var shown display
+	decoder := json.NewDecoder(bytes.NewReader(call.Display))
+	decoder.UseNumber()
+	if decoder.Decode(&shown) != nil || shown.SQL == "" {
+		return
+	}
+	p.out.line(cyan, "\n"+strings.TrimSpace(shown.SQL)+"\n")
+	printTable(p.out, shown.Columns, shown.Rows)
+	if shown.Truncated {
+		p.out.line(yellow, fmt.Sprintf("Cut at %d rows; there are more.", len(shown.Rows)))
+	}
+	p.filters(dim, "Filters applied", shown.Applied)
+	p.filters(yellow, "Filters ignored", shown.Ignored)
+	p.filters(yellow, "Filters not confirmed", shown.Unverified)
+	fmt.Fprintln(p.out)
+}
+
+func (p *printer) filters(style, label string, filters []chat.Filter) {
+	var texts []string
+	for _, filter := range filters {
+		text := fmt.Sprint(filter.Col, " ", filter.Op)
+		if filter.Val != nil {
+			text += " " + string(chat.JSON(filter.Val))
+		}
+		texts = append(texts, text)
+	}
+	if len(texts) > 0 {
+		p.out.line(style, label+": "+strings.Join(texts, "; "))
+	}
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/superset-loupe/loupe/local/server"
+	"github.com/superset-loupe/loupe/shared/assemble"
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+func serveCommand(registry *assemble.Registry) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the API, and a page with the panel",
+		Long: `Serve the API, and for the embedded host a page with the panel.
+
+With no model configured, a rule-based planner answers simple questions.`,
+		Example: `  loupe serve
+  loupe serve --db postgres://reader@localhost/sales --model MODEL
+  loupe serve --config loupe.yaml --data /var/lib/loupe`,
+		Args: cobra.NoArgs,
+	}
+	setup := newSetup(command, registry)
+	address := command.Flags().String("addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
+	data := command.Flags().String("data", ".loupe", "the `DIR` that keeps threads")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		cfg, err := setup.load(command.Context(), resolveSecrets)
+		if err != nil {
+			return err
+		}
+		listener, err := listen(*address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		loupe, err := server.Open(command.Context(), server.Options{Config: cfg, Data: *data, Registry: registry})
+		if err != nil {
+			return err
+		}
+		url := "http://" + listener.Addr().String() + "/"
+		if loupe.Host.OwnToken {
+			url += "#token=" + loupe.Host.Token
+		}
+		fmt.Fprintln(command.OutOrStdout(), "Loupe is at", url)
+		if cfg.Tier(config.DefaultTier).First.Model == server.Planner {
+			fmt.Fprintln(command.OutOrStdout(), "No model is configured, so a rule-based planner answers. For a real model, see --model.")
+		}
+		return errors.Join(loupe.Serve(command.Context(), listener), loupe.Close())
+	}
+	return command
+}
+
+func listen(address string) (net.Listener, error) {
+	if name, port, err := net.SplitHostPort(address); err != nil {
+		return nil, fmt.Errorf("--addr %q is not a host and a port, such as 127.0.0.1:8080", address)
+	} else if name == "" { // every interface has to be asked for by name
+		address = net.JoinHostPort("127.0.0.1", port)
+	}
+	listener, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("the address %s is already in use; stop what listens on that port, or pick another with --addr", address)
+	}
+	return listener, err
+}

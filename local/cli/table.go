@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+)
+
+// widestColumn bounds the padding; a longer value is printed whole, and pushes its own row out.
+const widestColumn = 60
+
+var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// printTable aligns rows under their columns, numbers to the right.
+func printTable(out screen, columns []string, rows [][]any) {
+	widths, numeric := make([]int, len(columns)), make([]bool, len(columns))
+	cells := make([][]string, 1+len(rows))
+	add := func(line, column int, text string) {
+		text = plain(oneLine.Replace(text))
+		cells[line] = append(cells[line], text)
+		widths[column] = max(widths[column], min(widestColumn, runewidth.StringWidth(text)))
+	}
+	for column, name := range columns {
+		add(0, column, name)
+		for i, row := range rows {
+			if _, isNumber := row[column].(json.Number); isNumber {
+				numeric[column] = true
+			}
+			if row[column] == nil {
+				add(i+1, column, "NULL")
+			} else {
+				add(i+1, column, fmt.Sprint(row[column]))
+			}
+		}
+	}
+	rule := make([]string, len(columns))
+	for column, width := range widths {
+		rule[column] = strings.Repeat("-", width)
+	}
+	aligned := func(line []string) string {
+		for column, text := range line {
+			if line[column] = runewidth.FillRight(text, widths[column]); numeric[column] {
+				line[column] = runewidth.FillLeft(text, widths[column])
+			}
+		}
+		return strings.TrimRight(strings.Join(line, "  "), " ")
+	}
+	out.line(bold, aligned(cells[0]))
+	out.line(dim, aligned(rule))
+	for _, line := range cells[1:] {
+		out.line(normal, aligned(line))
+	}
+	if len(rows) == 0 {
+		out.line(dim, "(no rows)")
+	}
+}

@@ -1,0 +1,32 @@
+package server
+
+import (
+	"context"
+
+	"github.com/superset-loupe/loupe/local/planner"
+	"github.com/superset-loupe/loupe/shared/agent"
+	"github.com/superset-loupe/loupe/shared/assemble"
+	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/store"
+)
+
+// Planner is the name under which the rule-based planner stands in the place of a model.
+const Planner = "rule-based-planner"
+
+// NewAgent builds the agent from a registry (nil is the built-in one). Only when the configuration names no
+// provider at all does it set the planner as the model.
+func NewAgent(ctx context.Context, registry *assemble.Registry, cfg *config.Config, storage *store.Store, bi host.Host) (*agent.Agent, error) {
+	if registry == nil {
+		registry = assemble.Builtin()
+	}
+	if len(cfg.Providers) == 0 {
+		cfg.Providers = map[string]config.Provider{Planner: {Kind: Planner}}
+		cfg.Tiers = map[string]config.Tier{config.DefaultTier: {First: config.Model{Provider: Planner, Model: Planner}}}
+	}
+	if cfg.Providers[Planner].Kind == Planner {
+		registry.Providers[Planner] = func(context.Context, config.Provider) (llm.Provider, error) { return planner.New(), nil }
+	}
+	return registry.Agent(ctx, cfg, storage, bi)
+}

@@ -1,0 +1,200 @@
+// Package server is Loupe in one process: the same handlers, loop and store as the functions, on an
+// embedded table, with goroutines for the workflow.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/superset-loupe/loupe/local/bolt"
+	"github.com/superset-loupe/loupe/shared/agent"
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/assemble"
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/store"
+)
+
+const (
+	mergeFor   = 10 * time.Millisecond
+	drainFor   = 20 * time.Second
+	sweepEvery = 10 * time.Second
+	pruneEvery = time.Hour
+)
+
+// Options say what to serve.
+type Options struct {
+	Config   *config.Config // with its secrets resolved
+	Data     string         // the folder of the store
+	Registry *assemble.Registry
+}
+
+// Server is a Loupe that is ready to serve.
+type Server struct {
+	Agent *agent.Agent
+	Host  *Host
+	Table *bolt.Table
+
+	handler http.Handler
+	life    context.Context // ends when unfinished work must stop
+	end     context.CancelFunc
+	work    sync.WaitGroup
+}
+
+// Open opens the store and the host, and builds the agent. With no model configured, it uses the planner.
+func Open(ctx context.Context, options Options) (_ *Server, err error) {
+	s := &Server{}
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+		}
+	}()
+	if s.Table, err = openTable(options.Data); err != nil {
+		return nil, err
+	}
+	keys, err := loadKeys(options.Data)
+	if err != nil {
+		return nil, err
+	}
+	cfg := options.Config
+	if s.Host, err = OpenHost(ctx, cfg, keys.token); err != nil {
+		return nil, err
+	}
+	storeOptions := api.StoreOptions(cfg)
+	storeOptions.Sealer, storeOptions.MergeFor, storeOptions.SoleProcess = keys, mergeFor, true
+	if s.Agent, err = NewAgent(ctx, options.Registry, cfg, store.New(s.Table, storeOptions), s.Host.Host); err != nil {
+		return nil, err
+	}
+	s.handler = s.routes(cfg)
+	return s, nil
+}
+
+func openTable(folder string) (*bolt.Table, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data folder: %w; pick another with --data", err)
+	}
+	path := filepath.Join(folder, "loupe.db")
+	table, err := bolt.Open(path)
+	if errors.Is(err, bolt.ErrInUse) {
+		return nil, fmt.Errorf("the data folder %s is in use by another Loupe; stop that one, or pick another with --data", folder)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w; it was left as it is, so restore a backup or pick another folder with --data", path, err)
+	}
+	return table, nil
+}
+
+func (s *Server) routes(cfg *config.Config) http.Handler {
+	routes := (&api.Server{
+		Config: cfg, Store: s.Agent.Store, Identify: s.Host.Identify, Tools: s.Agent.ToolsOf, Start: s.start,
+		Drive: func(viewer context.Context, ref chat.RunRef) {
+			select { // the work outlives its viewer, who may come back
+			case <-s.drive(ref):
+			case <-viewer.Done():
+			}
+		},
+	}).Handler(api.Routes...)
+	if s.Host.Page == nil {
+		return routes
+	}
+	mux := http.NewServeMux()
+	mux.Handle(api.Prefix+"/", routes)
+	mux.Handle("/healthz", routes)
+	mux.Handle("/", s.Host.Page)
+	return mux
+}
+
+func (s *Server) drive(ref chat.RunRef) <-chan struct{} {
+	done := make(chan struct{})
+	s.work.Go(func() {
+		defer close(done)
+		s.Agent.Drive(s.life, s.life, ref)
+	})
+	return done
+}
+
+func (s *Server) start(_ context.Context, ref chat.RunRef) error {
+	s.drive(ref)
+	return nil
+}
+
+// Serve takes over unfinished runs and answers requests until ctx ends. It then gives the runs under way
+// time to finish; any that do not are taken over at the next start.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	web := &http.Server{
+		Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		BaseContext: func(net.Listener) context.Context { return s.life },
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.work.Go(func() { s.keepHouse(ctx) })
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	defer time.AfterFunc(drainFor, s.end).Stop()
+	_ = web.Shutdown(s.life) // it fails only when the time is up
+	s.work.Wait()
+	return web.Close()
+}
+
+// keepHouse does what the schedule and the table's expiry do in the cloud.
+func (s *Server) keepHouse(ctx context.Context) {
+	var pruned time.Time
+	for ticks := time.Tick(sweepEvery); ; {
+		err := s.Agent.Store.Sweep(ctx, s.start)
+		if time.Since(pruned) > pruneEvery {
+			pruned, err = time.Now(), errors.Join(err, s.Agent.Store.PruneAll(ctx), s.Table.Expire(ctx))
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Error("housekeeping failed", "error", err)
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Close stops any work and releases the store and the host.
+func (s *Server) Close() (err error) {
+	s.end()
+	s.work.Wait()
+	if s.Host != nil {
+		err = s.Host.Close()
+	}
+	if s.Table != nil {
+		err = errors.Join(err, s.Table.Close())
+	}
+	return err
+}
+
+// Start opens a server on a free loopback port, and returns its URL and a function that stops it at once.
+func Start(ctx context.Context, options Options) (_ *Server, url string, stop func(), _ error) {
+	s, err := Open(ctx, options)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, "", nil, errors.Join(err, s.Close())
+	}
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		_ = s.Serve(s.life, listener) // its clients see any failure
+	}()
+	return s, "http://" + listener.Addr().String(), sync.OnceFunc(func() { s.end(); <-served; _ = s.Close() }), nil
+}
