@@ -16,11 +16,6 @@ import (
 	"github.com/superset-loupe/loupe/shared/llm/internal/wire"
 )
 
-type provider struct {
-	service *wire.Service
-	post    func(ctx context.Context, path string, body, response any, options ...option.RequestOption) error
-}
-
 // New returns a provider that expects repaired requests; see llm.Repaired.
 func New(_ context.Context, settings llm.Settings) (llm.Provider, error) {
 	service, err := wire.NewService(settings)
@@ -39,17 +34,12 @@ func New(_ context.Context, settings llm.Settings) (llm.Provider, error) {
 	if service.Key != "" && service.BaseURL != "" { // the SDK sends a bearer key; many gateways know only the older header
 		client.Options = append(client.Options, option.WithHeader("X-Api-Key", service.Key))
 	}
-	return &provider{service, client.Post}, nil
-}
-
-func (*provider) Format() string { return "anthropic" }
-
-func (p *provider) Generate(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	return p.service.Generate(ctx, wire.Exchange{Read: read, Send: func(ctx context.Context) (response *http.Response, err error) {
+	send := func(ctx context.Context, request llm.Request) (response *http.Response, err error) {
 		body, err := wire.Encode(newBody(request))
 		if err == nil {
-			err = p.post(ctx, "v1/messages", body, &response)
+			err = client.Post(ctx, "v1/messages", body, &response)
 		}
 		return response, err
-	}}, emit)
+	}
+	return wire.Provider{Name: "anthropic", Service: service, Send: send, Read: read}, nil
 }

@@ -26,7 +26,8 @@ type reader struct {
 // read ignores events and blocks of types that it does not know, as the API asks of clients.
 func read(response *http.Response, answer *wire.Answer) error {
 	r := reader{Answer: answer}
-	events := ssestream.NewDecoder(wire.Terminated(response))
+	wire.Terminate(response)
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
 		name, data := events.Event().Type, strings.TrimSpace(string(events.Event().Data))
 		if name != "error" && data != "" && !gjson.Valid(data) {

@@ -25,7 +25,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/llm/internal/wire"
 )
 
-type provider struct {
+type sender struct {
 	service  *wire.Service
 	converse func(context.Context, *bedrockruntime.ConverseStreamInput, ...func(*bedrockruntime.Options)) (*bedrockruntime.ConverseStreamOutput, error)
 }
@@ -59,7 +59,7 @@ func New(ctx context.Context, settings llm.Settings) (llm.Provider, error) {
 			options.BearerAuthSigner, options.AuthSchemePreference = keySigner{}, []string{"httpBearerAuth"}
 		}
 	})
-	return &provider{service, client.ConverseStream}, nil
+	return wire.Provider{Name: "bedrock", Service: service, Send: (&sender{service, client.ConverseStream}).send, Read: read}, nil
 }
 
 // keySigner sends a configured key to a configured address; the SDK's signer refuses a local gateway's plain HTTP.
@@ -70,22 +70,13 @@ func (keySigner) SignWithBearerToken(_ context.Context, token bearer.Token, mess
 	return message, nil
 }
 
-func (*provider) Format() string { return "bedrock" }
-
-func (p *provider) Generate(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	return p.service.Generate(ctx, wire.Exchange{
-		Send: func(ctx context.Context) (*http.Response, error) { return p.send(ctx, request) },
-		Read: read,
-	}, emit)
-}
-
-func (p *provider) send(ctx context.Context, request llm.Request) (*http.Response, error) {
+func (s *sender) send(ctx context.Context, request llm.Request) (*http.Response, error) {
 	body, err := wire.Encode(newBody(request))
 	if err != nil {
 		return nil, err
 	}
-	call := &rawCall{transport: p.service, body: body}
-	_, err = p.converse(ctx, &bedrockruntime.ConverseStreamInput{ModelId: &request.Model}, bedrockruntime.WithAPIOptions(call.install))
+	call := &rawCall{transport: s.service, body: body}
+	_, err = s.converse(ctx, &bedrockruntime.ConverseStreamInput{ModelId: &request.Model}, bedrockruntime.WithAPIOptions(call.install))
 	if err != nil && strings.Contains(err.Error(), "get identity: ") { // the SDK gives this failure no type
 		return nil, &llm.Error{Fault: llm.Unauthorized, Message: "found no usable AWS credentials; sign in to AWS or give the provider an API key: " + err.Error()}
 	}
@@ -126,7 +117,7 @@ func (c *rawCall) HandleDeserialize(ctx context.Context, in middleware.Deseriali
 	request := in.Request.(*smithyhttp.Request).Build(ctx)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(c.body)), nil }
 	request.Body, _ = request.GetBody()
-	c.response, err = c.transport.RoundTrip(request) //nolint:bodyclose // the Service closes it
+	c.response, err = c.transport.RoundTrip(request) //nolint:bodyclose // wire.Provider closes it
 	out.Result = &bedrockruntime.ConverseStreamOutput{}
 	return out, middleware.Metadata{}, err
 }

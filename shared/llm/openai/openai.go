@@ -20,8 +20,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/llm/internal/wire"
 )
 
-type provider struct {
-	service *wire.Service
+type sender struct {
 	post    func(ctx context.Context, path string, body, response any, options ...option.RequestOption) error
 	learned sync.Map // quirks, by model
 }
@@ -41,21 +40,12 @@ func New(_ context.Context, settings llm.Settings) (llm.Provider, error) {
 	if service.Key != "" {
 		client.Options = append(client.Options, option.WithAPIKey(service.Key))
 	}
-	return &provider{service: service, post: client.Post}, nil
-}
-
-func (*provider) Format() string { return "openai" }
-
-func (p *provider) Generate(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	return p.service.Generate(ctx, wire.Exchange{
-		Send: func(ctx context.Context) (*http.Response, error) { return p.send(ctx, request) },
-		Read: read,
-	}, emit)
+	return wire.Provider{Name: "openai", Service: service, Send: (&sender{post: client.Post}).send, Read: read}, nil
 }
 
 // send asks again when a refusal names an option that the model does not take, and remembers it.
-func (p *provider) send(ctx context.Context, request llm.Request) (*http.Response, error) {
-	learned, _ := p.learned.Load(request.Model)
+func (s *sender) send(ctx context.Context, request llm.Request) (*http.Response, error) {
+	learned, _ := s.learned.Load(request.Model)
 	known, _ := learned.(quirks)
 	if reasoner.MatchString(request.Model) {
 		known |= completionTokens | fixedTemperature
@@ -66,14 +56,14 @@ func (p *provider) send(ctx context.Context, request llm.Request) (*http.Respons
 			return nil, err
 		}
 		var response *http.Response
-		err = p.post(ctx, "chat/completions", body, &response)
+		err = s.post(ctx, "chat/completions", body, &response)
 		quirk := quirkIn(err) &^ known
 		if quirk == 0 {
 			return response, err
 		}
 		slog.WarnContext(ctx, "the model refused an option, so Loupe asks without it", "model", request.Model, "refusal", errors.Unwrap(err))
 		known |= quirk
-		p.learned.Store(request.Model, known)
+		s.learned.Store(request.Model, known)
 	}
 }
 

@@ -28,7 +28,8 @@ type reader struct {
 // read takes either [DONE] or a finish reason for the end marker: gateways leave out one or the other.
 func read(response *http.Response, answer *wire.Answer) error {
 	r := reader{Answer: answer}
-	events := ssestream.NewDecoder(wire.Terminated(response))
+	wire.Terminate(response)
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
 		data := strings.TrimSpace(string(events.Event().Data))
 		if data == "[DONE]" {

@@ -40,7 +40,7 @@ func startAimock(t *testing.T) string {
 	return ""
 }
 
-// The scripted model and the providers share an author; aimock is another reading of the three formats.
+// The scripted model and the providers could share a mistake; aimock is another project's reading of the formats.
 func TestAimocksStreamsDecodeAlike(t *testing.T) {
 	server := llmtest.Server{URL: startAimock(t)}
 	eachFormat(t, func(t *testing.T, format llmtest.Format) {

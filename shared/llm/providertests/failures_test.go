@@ -34,7 +34,7 @@ func TestAFailureKeepsTheServicesWordsAndItsWait(t *testing.T) {
 		c := scripted(t, format,
 			llmtest.Fail(llmtest.Throttled).Message(`Slow "down".`).RetryAfter(1500*time.Millisecond),
 			llmtest.Say().Fail(llmtest.Overloaded).Message("Try later."))
-		equal(t, c.fails(llm.Retryable, ""), &llm.Error{Fault: llm.Retryable, Message: `Slow "down". (HTTP 429)`, RetryAfter: 1500 * time.Millisecond})
+		equal(t, c.fails(llm.Retryable, ""), llm.Error{Fault: llm.Retryable, Message: `Slow "down". (HTTP 429)`, RetryAfter: 1500 * time.Millisecond})
 		equal(t, c.fails(llm.Retryable, "").Message, "Try later.")
 	})
 }

@@ -1,14 +1,20 @@
 package providertests
 
 import (
+	"crypto/sha256"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"github.com/superset-loupe/loupe/shared/llm"
 	"github.com/superset-loupe/loupe/shared/llm/bedrock"
@@ -106,6 +112,23 @@ func TestBedrockSignsWithAWSCredentialsAndHidesTheSessionToken(t *testing.T) {
 	equal(t, sent.Model, c.Model)
 	equal(t, strings.Contains(sent.Header.Get("Authorization"), "/eu-west-1/bedrock/aws4_request"), true)
 	c.fails(llm.Unauthorized, "was [hidden]")
+}
+
+func TestBedrocksSignatureCoversTheRequestThatArrives(t *testing.T) {
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		sent := r.Header.Get("Authorization")
+		signedAt, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
+		again := r.Clone(r.Context())
+		again.Header.Del("X-Team")
+		credentials := aws.Credentials{AccessKeyID: "testing", SecretAccessKey: "testing"}
+		equal(t, v4.NewSigner().SignHTTP(r.Context(), credentials, again, fmt.Sprintf("%x", sha256.Sum256(body)), "bedrock", "us-east-1", signedAt), nil)
+		equal(t, sent, again.Header.Get("Authorization"))
+		http.Error(w, "checked", http.StatusBadRequest)
+	}))
+	defer gateway.Close()
+	settings := llm.Settings{BaseURL: gateway.URL, Region: "us-east-1", Headers: map[string]string{"X-Team": "data"}}
+	connect(t, llmtest.Bedrock, settings).fails(llm.Rejected, "checked")
 }
 
 func TestBedrockSaysWhenItHasNoRegionOrCredentials(t *testing.T) {

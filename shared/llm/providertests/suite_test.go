@@ -106,14 +106,14 @@ func (c *conversation) step() llm.Reply {
 }
 
 // fails checks that the next call fails with this fault and these words.
-func (c *conversation) fails(fault llm.Fault, words string) *llm.Error {
+func (c *conversation) fails(fault llm.Fault, words string) llm.Error {
 	c.tb.Helper()
 	reply, err := c.try()
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok || failure.Fault != fault || !strings.Contains(failure.Message, words) {
 		c.tb.Fatalf("got %+v and %#v, want fault %d with %q", reply, err, fault, words)
 	}
-	return failure
+	return *failure
 }
 
 // sent is the latest request, as the server read it.

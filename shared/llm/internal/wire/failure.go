@@ -127,8 +127,11 @@ func (s *Service) withoutSecrets(failure *llm.Error, request *http.Request) *llm
 		secrets = append(secrets, request.Header.Get("Authorization"), request.Header.Get("X-Amz-Security-Token"))
 	}
 	for _, secret := range secrets {
-		if secret = secret[strings.LastIndexByte(secret, ' ')+1:]; len(secret) >= minSecret { // after any scheme
-			failure.Message = strings.ReplaceAll(failure.Message, secret, "[hidden]")
+		afterScheme := secret[strings.LastIndexByte(secret, ' ')+1:]
+		for _, form := range []string{secret, afterScheme} {
+			if len(form) >= minSecret {
+				failure.Message = strings.ReplaceAll(failure.Message, form, "[hidden]")
+			}
 		}
 	}
 	if len(failure.Message) > maxMessage {

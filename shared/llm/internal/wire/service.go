@@ -4,7 +4,6 @@ package wire
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -22,8 +21,7 @@ import (
 )
 
 const (
-	idleConnections = 1024                   // each concurrent run holds one, and should find it again
-	drainTime       = 250 * time.Millisecond // for a response to end after its end marker
+	idleConnections = 1024 // each concurrent run holds one, and should find it again
 	maxFailureBody  = 64 << 10
 )
 
@@ -117,10 +115,9 @@ func isStream(response *http.Response) bool {
 	return string(first) != "{" && string(first) != "<"
 }
 
-// Terminated ends a response with a blank line, without which its last server-sent event would be dropped.
-func Terminated(response *http.Response) *http.Response {
+// Terminate ends a response with a blank line, without which its last server-sent event would be dropped.
+func Terminate(response *http.Response) {
 	response.Body = readCloser{io.MultiReader(response.Body, strings.NewReader("\n\n")), response.Body}
-	return response
 }
 
 type readCloser struct {
@@ -136,39 +133,4 @@ func unreachable(address *url.URL, err error) *llm.Error {
 		failure.Fault = llm.Rejected
 	}
 	return failure
-}
-
-// Exchange is one provider's part in a model call.
-type Exchange struct {
-	// Send makes the request through the Service's client.
-	Send func(context.Context) (*http.Response, error)
-	// Read gathers the stream up to its end marker. It returns io.EOF if there is none.
-	Read func(*http.Response, *Answer) error
-}
-
-// Generate runs an exchange, with the results that llm.Provider promises.
-func (s *Service) Generate(ctx context.Context, exchange Exchange, emit func(llm.Delta)) (llm.Reply, error) {
-	call, cancel := context.WithCancel(ctx)
-	defer cancel()
-	response, err := exchange.Send(call)
-	if err != nil {
-		return llm.Reply{}, cmp.Or[error](ctx.Err(), s.withoutSecrets(asFailure(err, llm.Rejected, "cannot send the request"), nil))
-	}
-	defer func() { _ = response.Body.Close() }()
-
-	answer := &Answer{emit: emit}
-	if err := exchange.Read(response, answer); err != nil {
-		failure := asFailure(err, llm.Retryable, "the answer from "+response.Request.URL.Host+" broke off")
-		return llm.Reply{}, cmp.Or[error](ctx.Err(), s.withoutSecrets(failure, response.Request))
-	}
-	defer time.AfterFunc(drainTime, cancel).Stop()
-	_, _ = io.Copy(io.Discard, response.Body) // a connection is reused only once it is read to the end
-	return answer.reply(), nil
-}
-
-func asFailure(err error, fault llm.Fault, what string) *llm.Error {
-	if failure, ok := errors.AsType[*llm.Error](err); ok {
-		return failure
-	}
-	return &llm.Error{Fault: fault, Message: what + ": " + err.Error()}
 }
