@@ -6,7 +6,7 @@ import (
 
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 
-	"github.com/superset-loupe/loupe/shared/cloud"
+	"github.com/superset-loupe/loupe/shared/cloud/secrets"
 	"github.com/superset-loupe/loupe/shared/config"
 )
 
@@ -18,7 +18,7 @@ func resolveSecrets(ctx context.Context, cfg *config.Config) error {
 			if err != nil {
 				return err
 			}
-			return (&cloud.Function{Config: cfg, AWS: account}).ResolveSecrets(ctx, cloud.AllSecrets)
+			return cfg.Resolve(ctx, "", secrets.Reader(account))
 		}
 	}
 	return cfg.Resolve(ctx, "", nil)

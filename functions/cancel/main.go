@@ -1,0 +1,9 @@
+// Command cancel stops a run.
+package main
+
+import (
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/cloud"
+)
+
+func main() { cloud.Serve(api.Cancel) }

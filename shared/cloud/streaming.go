@@ -1,0 +1,66 @@
+package cloud
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"sync"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/awslabs/aws-lambda-go-api-proxy/core"
+)
+
+type (
+	proxyRequest      = events.APIGatewayProxyRequest
+	streamingResponse = events.APIGatewayProxyStreamingResponse
+)
+
+// streaming adapts a handler to API Gateway's STREAM transfer mode, which aws-lambda-go-api-proxy lacks.
+// The response's body ends only when the handler has returned, since Lambda then freezes the function.
+func streaming(handler http.Handler) func(context.Context, proxyRequest) (*streamingResponse, error) {
+	return func(ctx context.Context, event proxyRequest) (*streamingResponse, error) {
+		request, err := new(core.RequestAccessor).EventToRequestWithContext(ctx, event)
+		if err != nil {
+			return nil, err
+		}
+		body, pipe := io.Pipe()
+		writer := &pipedResponse{pipe: pipe, header: http.Header{}, head: make(chan *streamingResponse, 1)}
+		go func() {
+			defer pipe.Close()
+			defer func() {
+				if cause := recover(); cause != nil {
+					slog.ErrorContext(ctx, "the handler panicked", "cause", cause, "stack", string(debug.Stack()))
+					writer.WriteHeader(http.StatusInternalServerError)
+				}
+			}()
+			handler.ServeHTTP(writer, request)
+			writer.WriteHeader(http.StatusOK)
+		}()
+		response := <-writer.head
+		response.Body = body
+		return response, nil
+	}
+}
+
+// pipedResponse is an http.ResponseWriter with no buffer: each write goes on to the Runtime API.
+type pipedResponse struct {
+	pipe   *io.PipeWriter
+	header http.Header
+	head   chan *streamingResponse
+	once   sync.Once
+}
+
+func (r *pipedResponse) Header() http.Header { return r.header }
+
+func (r *pipedResponse) WriteHeader(status int) {
+	r.once.Do(func() { r.head <- &streamingResponse{StatusCode: status, MultiValueHeaders: r.header.Clone()} })
+}
+
+func (r *pipedResponse) Write(data []byte) (int, error) {
+	r.WriteHeader(http.StatusOK)
+	return r.pipe.Write(data)
+}
+
+func (r *pipedResponse) Flush() { r.WriteHeader(http.StatusOK) }

@@ -1,0 +1,59 @@
+// Package worker is the functions that call a model. A deployment's own Go module passes its own registry.
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/superset-loupe/loupe/shared/agent"
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/assemble"
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/cloud"
+	"github.com/superset-loupe/loupe/shared/cloud/seal"
+	"github.com/superset-loupe/loupe/shared/store"
+)
+
+// Step runs the function that the state machine calls for each step. It never returns.
+func Step(registry *assemble.Registry) {
+	w := &worker{registry: registry}
+	cloud.Handle(w.step, seal.Tokens, w.assemble)
+}
+
+// Serve runs the function of a route that calls a model or, in inline mode, works on runs. It never returns.
+func Serve(route api.Route, registry *assemble.Registry, parts ...cloud.Part) {
+	w := &worker{registry: registry}
+	cloud.Serve(route, append(parts, seal.Tokens, w.assemble)...)
+}
+
+type worker struct {
+	registry *assemble.Registry
+	agent    *agent.Agent
+}
+
+func (w *worker) assemble(ctx context.Context, function *cloud.Function) (err error) {
+	if err := errors.Join(function.ResolveSecrets(ctx, cloud.AllSecrets), cloud.Superset(ctx, function)); err != nil {
+		return err
+	}
+	w.agent, err = w.registry.Agent(ctx, function.Config, function.Store, function.Host)
+	function.Server.Drive = func(stream context.Context, ref chat.RunRef) {
+		w.agent.Drive(context.WithoutCancel(stream), stream, ref)
+	}
+	return err
+}
+
+// An execution's history is kept for 90 days whatever the retention, so causes go to the log alone.
+var errStep = errors.New("the step failed; its function's log has the cause")
+
+func (w *worker) step(ctx context.Context, _ *cloud.Function, loop cloud.Loop) (cloud.Loop, error) {
+	outcome, err := w.agent.Step(ctx, loop.Next)
+	switch {
+	case errors.Is(err, store.ErrBusy):
+		return loop, cloud.BusyError{}
+	case err != nil:
+		slog.ErrorContext(ctx, "a step failed", "run", loop.Next.Run, "step", loop.Next.Step, "error", err)
+		return loop, errStep
+	}
+	return cloud.Loop{More: outcome.State == agent.Continue, Next: outcome.Next}, nil
+}
