@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/host"
 	"github.com/superset-loupe/loupe/shared/sqlguard"
 )
@@ -21,10 +20,11 @@ type Chart struct {
 	Conditions              []Condition // every filter that is set on it or reaches it
 	// Settings are the controls that change what it draws from its query's rows, such as a row limit.
 	Settings map[string]string
+	// Restricted is set when it uses something that the session hides, which these fields leave out.
+	Restricted bool
 
-	form       form
-	listed     bool
-	restricted bool
+	form   form
+	listed bool
 }
 
 // bind works out what a chart asks of its dataset.
@@ -41,7 +41,7 @@ func (v *View) bind(found draft, dataset host.Dataset) *Chart {
 	}
 	wishes := chart.settleTime(found, given)
 	if found.unread {
-		wishes = append(wishes, wish{Filter: chat.Filter{Col: "saved filters"}, source: FromChart, state: broken, reason: "the chart's saved settings could not be read"})
+		wishes = append(wishes, wish{name: "saved filters", source: FromChart, state: broken, reason: "the chart's saved settings could not be read"})
 	}
 	seen := map[string]bool{}
 	for _, wanted := range wishes {
@@ -50,24 +50,25 @@ func (v *View) bind(found draft, dataset host.Dataset) *Chart {
 			continue
 		}
 		if v.hides(dataset, condition) {
-			condition, chart.restricted = restricted(condition.Source), true
+			condition, chart.Restricted = restricted(condition.Source), true
 		} else if condition = chart.meet(condition); condition.Name == "" && condition.Source == FromPage {
-			condition.Name = v.controlName(condition.Col)
+			condition.Name = v.controlName(condition)
 		}
 		if key := condition.key() + condition.Reason; !seen[key] {
 			seen[key] = true
 			chart.Conditions = append(chart.Conditions, condition)
 		}
 	}
-	if screen, ok := v.session.(Screen); ok {
+	if screen := v.Screen(); screen != nil {
 		chart.hide(screen)
 	}
 	return chart
 }
 
-func (v *View) controlName(column string) string {
+// controlName returns the name of the filter bar's control that has this column and value, or "".
+func (v *View) controlName(condition Condition) string {
 	for _, active := range v.active {
-		if active.column() == column {
+		if active.digest == condition.digest && active.column() == condition.Col {
 			return active.name
 		}
 	}
@@ -80,7 +81,7 @@ func (c *Chart) meet(condition Condition) Condition {
 	if condition.SQL != "" {
 		return meetSQL(dataset, condition)
 	}
-	if condition.state == idle {
+	if condition.state == idle || condition.blank {
 		return condition
 	}
 	column, found := FindColumn(dataset, condition.Col)
@@ -92,9 +93,6 @@ func (c *Chart) meet(condition Condition) Condition {
 			condition.reads = knownColumns(dataset, reading.Names)
 		}
 		return condition
-	}
-	if condition.state == broken && (condition.Op == "" || condition.Col == unnamed || condition.Col == condition.Name) {
-		return condition // it has no column to look for
 	}
 	if templated(dataset.SQL) && strings.Contains(dataset.SQL, condition.Col) {
 		return condition // the dataset's own SQL may read the filter; the host says whether it did
@@ -152,5 +150,5 @@ func (c *Chart) hide(screen Screen) {
 		}
 		return false
 	}
-	c.restricted = c.restricted || shows("", map[string]any(c.form))
+	c.Restricted = c.Restricted || shows("", map[string]any(c.form))
 }

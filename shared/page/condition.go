@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,9 +53,11 @@ type Condition struct {
 	Name   string `json:"name,omitempty"`   // of the control that set it
 	Reason string `json:"reason,omitempty"` // why it did not apply, or is not known to
 
-	SQL   string   `json:"-"` // of an ad hoc column, or free SQL
-	reads []string // the columns that SQL or a calculated column names
-	state state
+	SQL    string   `json:"-"` // of an ad hoc column, or free SQL
+	reads  []string // the columns that SQL or a calculated column names
+	state  state
+	blank  bool   // it names no column
+	digest string // of Val
 }
 
 // wish is a filter that has not met a dataset yet.
@@ -64,6 +67,7 @@ type wish struct {
 	name   string
 	state  state
 	reason string
+	digest string // kept for a filter that many charts share
 }
 
 func (w wish) isRange() bool { return Operator(w.Op) == host.TemporalRange }
@@ -89,8 +93,11 @@ func (w wish) condition() Condition {
 			condition.Op, condition.Val, err = Normalize(w.Op, w.Val)
 		}
 	}
+	if condition.digest = w.digest; w.digest == "" {
+		condition.digest = digestOf(condition.Val)
+	}
 	if condition.Col == "" {
-		condition.Col, err = cmp.Or(w.name, unnamed), errors.New("it names no column")
+		condition.Col, condition.blank, err = cmp.Or(w.name, unnamed), true, errors.New("it names no column")
 	}
 	if err != nil && w.state == live {
 		return condition.as(broken, err.Error())
@@ -119,20 +126,26 @@ func isUnbounded(span string) bool {
 
 // key is the same for conditions that keep the same rows.
 func (c Condition) key() string {
-	values, isList := c.Val.([]any)
+	op := c.Op
+	if values, _ := c.Val.([]any); len(values) == 1 && op == "IN" {
+		op = "=="
+	}
+	return cmp.Or(c.SQL, c.Col) + "\x00" + op + "\x00" + c.digest
+}
+
+// digestOf is short, and the same for the same values in any order.
+func digestOf(value any) string {
+	values, isList := value.([]any)
 	if !isList {
-		values = []any{c.Val}
+		values = []any{value}
 	}
 	texts := make([]string, len(values))
 	for i, value := range values {
 		texts[i] = fmt.Sprintf("%#v", value)
 	}
 	slices.Sort(texts)
-	op := c.Op
-	if len(values) == 1 && op == "IN" {
-		op = "=="
-	}
-	return cmp.Or(c.SQL, c.Col) + "\x00" + op + "\x00" + strings.Join(texts, "\x00")
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return string(sum[:16])
 }
 
 // namedIn reports whether a list of ignore_page_filters covers the condition. SQL on several columns needs
@@ -157,7 +170,7 @@ func (c Condition) String() string {
 	case c.Val == nil:
 		return Clip(c.Col, maxLabel) + " " + Clip(c.Op, maxLabel)
 	default:
-		return Clip(c.Col, maxLabel) + " " + Clip(c.Op, maxLabel) + " " + Clip(string(chat.JSON(c.Val)), maxSQL)
+		return Clip(c.Col, maxLabel) + " " + Clip(c.Op, maxLabel) + " " + Clip(string(chat.JSON(Brief(c).Val)), maxSQL)
 	}
 }
 

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"strconv"
+	"time"
 
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/host"
@@ -49,6 +50,7 @@ func exploreDraft(chart chat.ChartContext) draft {
 		return found
 	}
 	found.form = settings
+	found.unread = found.id != 0 && found.datasetRef == "" && settings.text("datasource") == ""
 
 	// A chart opened from a dashboard keeps the dashboard's filters beside its own.
 	extra := settings.object("extra_form_data")
@@ -91,8 +93,17 @@ func activeWish(filter chat.ActiveFilter) wish {
 	switch {
 	case filter.Column == "__time_range" || filter.Column == timeRangeName && filter.Op == host.TemporalRange:
 		active.Col, active.Op = "", host.TemporalRange
+	case filter.Column == "" && filter.Op == "" && isTimeRange(filter.Value):
+		active.Op = host.TemporalRange
 	case filter.Op == "" && (filter.Value == nil || isList && len(values) == 0):
 		active.Val, active.state, active.reason = nil, idle, "it has no value"
 	}
+	active.digest = active.condition().digest
 	return active
+}
+
+func isTimeRange(value any) bool {
+	text, isText := value.(string)
+	_, _, err := host.ParseTimeRange(text, time.Now())
+	return isText && err == nil
 }

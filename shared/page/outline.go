@@ -115,9 +115,10 @@ type DatasetOutline struct {
 
 // OutlineHead describes a dataset with none of its metrics or columns.
 func OutlineHead(dataset host.Dataset) DatasetOutline {
+	timeColumn, _ := FindColumn(dataset, MainTimeColumn(dataset)) // a Screen may have hidden it
 	return DatasetOutline{
 		ID: dataset.ID, Name: dataset.Name, DatabaseID: dataset.Database.ID, Schema: dataset.Schema,
-		Description: Clip(dataset.Description, maxDescription), Virtual: dataset.SQL != "", TimeColumn: MainTimeColumn(dataset),
+		Description: Clip(dataset.Description, maxDescription), Virtual: dataset.SQL != "", TimeColumn: timeColumn.Name,
 		MoreMetrics: len(dataset.Metrics), MoreColumns: len(dataset.Columns),
 	}
 }

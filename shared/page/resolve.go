@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,13 @@ const (
 	maxChartLookups   = 200
 	maxDatasetLookups = 100
 	parallelLookups   = 8
+)
+
+// A page beyond these is not read, and stands as one filter that cannot be applied.
+const (
+	maxCharts        = 1_000
+	maxActiveFilters = 100
+	maxChartFilters  = 5_000 // over all its charts
 )
 
 // Resolve looks up a page's ids as the session's user, and leaves out what the user may not read. It fails
@@ -38,6 +46,11 @@ func Resolve(ctx context.Context, session host.Session, page chat.PageContext) (
 		for _, chart := range page.Dashboard.Charts {
 			drafts = append(drafts, dashboardDraft(chart))
 		}
+	}
+	if tooLarge(drafts, view.active) {
+		reason := fmt.Sprintf("the page has more than %d charts, %d active filters or %d filters on charts", maxCharts, maxActiveFilters, maxChartFilters)
+		view.active = []wish{{name: "page", source: FromPage, state: broken, reason: reason}}
+		return view, nil
 	}
 
 	// The datasets that the page names load while the dashboard does.
@@ -71,6 +84,14 @@ func Resolve(ctx context.Context, session host.Session, page chat.PageContext) (
 	}
 	view.place(drafts, datasets)
 	return view, nil
+}
+
+func tooLarge(drafts []draft, active []wish) bool {
+	filters := 0
+	for _, found := range drafts {
+		filters += len(found.filters) + len(found.form.ownFilters())
+	}
+	return len(drafts) > maxCharts || len(active) > maxActiveFilters || filters > maxChartFilters
 }
 
 // Fatal reports whether an error of the host ends the run.

@@ -96,7 +96,7 @@ func (r *review) reads(dataset host.Dataset, table sqlguard.Table) bool {
 	}
 	same := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
 	is := func(own sqlguard.Table) bool {
-		return strings.EqualFold(own.Name, table.Name) && same(cmp.Or(own.Schema, dataset.Schema, r.database.DefaultSchema), table.Schema) &&
+		return table.MayBe(own.Name) && same(cmp.Or(own.Schema, dataset.Schema, r.database.DefaultSchema), table.Schema) &&
 			same(cmp.Or(own.Catalog, dataset.Catalog), table.Catalog)
 	}
 	if dataset.SQL == "" {
@@ -104,7 +104,7 @@ func (r *review) reads(dataset host.Dataset, table sqlguard.Table) bool {
 	}
 	reading, err := sqlguard.Read(r.database.Dialect, dataset.SQL)
 	if err != nil { // a template: any word of it may be a table
-		return hasFold(word.FindAllString(dataset.SQL, -1), table.Name)
+		return slices.ContainsFunc(word.FindAllString(dataset.SQL, -1), table.MayBe)
 	}
 	return slices.ContainsFunc(reading.Tables, is)
 }

@@ -57,6 +57,12 @@ type Screen interface {
 	HidesSQL(dataset host.Dataset, expression string) bool
 }
 
+// Screen returns the session that the page was resolved with when that hides anything, or nil.
+func (v *View) Screen() Screen {
+	screen, _ := v.session.(Screen)
+	return screen
+}
+
 // Type is the page's type, or "" for an empty page.
 func (v *View) Type() string { return v.kind }
 
@@ -170,15 +176,15 @@ func (v *View) Active() []Condition {
 
 // Restricted reports whether the page's filters, or the chart in Explore, show something that the session hides.
 func (v *View) Restricted() bool {
-	if v.exploresUnreadable || v.explore != nil && v.explore.restricted {
+	if v.exploresUnreadable || v.explore != nil && v.explore.Restricted {
 		return true
 	}
 	return slices.ContainsFunc(v.Filters(), func(filter chat.Filter) bool { return filter.Col == restrictedName })
 }
 
 func (v *View) hides(dataset host.Dataset, condition Condition) bool {
-	screen, ok := v.session.(Screen)
-	if !ok {
+	screen := v.Screen()
+	if screen == nil {
 		return false
 	}
 	if condition.SQL != "" {

@@ -64,6 +64,12 @@ func (r rule) covers(table sqlguard.Table) bool {
 	fits := func(pattern, name string) bool {
 		return pattern == "" || name == "" || match(pattern, strings.ToLower(name))
 	}
+	if prefix, wild := strings.CutSuffix(strings.ToLower(table.Name), "*"); wild { // BigQuery's tables by prefix
+		fixed := r.table[:strings.IndexAny(r.table+"*", `*?[\`)]
+		if strings.HasPrefix(fixed, prefix) || strings.HasPrefix(prefix, fixed) {
+			table.Name = ""
+		}
+	}
 	return fits(r.table, table.Name) && fits(r.schema, table.Schema) && fits(r.catalog, table.Catalog)
 }
 
@@ -85,7 +91,7 @@ func (d denyList) objection(reading sqlguard.Reading, scope []sqlguard.Table) st
 			return "the table " + table.Name
 		}
 		if describesOthers(table) {
-			return "the database's catalogue, which describes denied data too; use get_schema"
+			return catalogue
 		}
 	}
 	scope = slices.Concat(scope, reading.Tables)
@@ -97,6 +103,8 @@ func (d denyList) objection(reading sqlguard.Reading, scope []sqlguard.Table) st
 	return ""
 }
 
+const catalogue = "the database's catalogue, which describes denied data too; use get_schema"
+
 // describesOthers is true of system tables, which list names and, as pg_stats does, sample values.
 func describesOthers(table sqlguard.Table) bool {
 	schemas := []string{"information_schema", "pg_catalog", "sys", "system", "mysql", "performance_schema", "account_usage"}
@@ -106,12 +114,11 @@ func describesOthers(table sqlguard.Table) bool {
 		Matches(names, strings.ToLower(table.Name))
 }
 
-// placed fills in the parts that tables leave to their namespace. An unqualified name may also be found on
-// the engine's search path, so it takes only a schema that the caller is sure of.
-func placed(tables []sqlguard.Table, catalog, schema string) []sqlguard.Table {
+// placed fills in the catalog. The schema stays unknown, since the engine's search path decides it.
+func placed(tables []sqlguard.Table, catalog string) []sqlguard.Table {
 	tables = slices.Clone(tables)
 	for i, table := range tables {
-		tables[i].Catalog, tables[i].Schema = cmp.Or(table.Catalog, catalog), cmp.Or(table.Schema, schema)
+		tables[i].Catalog = cmp.Or(table.Catalog, catalog)
 	}
 	return tables
 }
@@ -124,7 +131,7 @@ func (d denyList) tablesOf(dataset host.Dataset) ([]sqlguard.Table, bool) {
 		return []sqlguard.Table{own}, dataset.Name == "" || !d.deniesTable(own)
 	}
 	reading, err := sqlguard.Read(dataset.Database.Dialect, dataset.SQL)
-	reading.Tables = placed(reading.Tables, dataset.Catalog, "")
+	reading.Tables = placed(reading.Tables, dataset.Catalog)
 	return append(reading.Tables, own), err == nil && !d.deniesTable(own) && d.objection(reading, nil) == ""
 }
 
@@ -166,7 +173,10 @@ func (d denyList) check(ctx context.Context, session host.Session, read Read) (s
 		if err != nil {
 			return "SQL that cannot be checked against the deny list (" + clause(err.Error()) + ")", nil
 		}
-		reading.Tables = placed(reading.Tables, read.Catalog, "")
+		if len(reading.Names) > 0 && reading.Names[0] == "show" {
+			return catalogue, nil
+		}
+		reading.Tables = placed(reading.Tables, read.Catalog)
 		if denied := d.objection(reading, nil); denied != "" || !reading.Star {
 			return denied, nil
 		}

@@ -144,9 +144,6 @@ func (s *screen) Dataset(ctx context.Context, ref string) (host.Dataset, error) 
 	}
 	metrics := slices.DeleteFunc(slices.Clone(dataset.Metrics), func(metric host.Metric) bool { return hidden(metric.Name, metric.Expression) })
 	dataset.Metrics, dataset.Columns = metrics, s.visible(dataset.Columns, func(column host.Column) bool { return hidden(column.Name, column.Expression) })
-	if _, kept := page.FindColumn(dataset, dataset.TimeColumn); !kept {
-		dataset.TimeColumn = ""
-	}
 	return dataset, nil
 }
 

@@ -156,7 +156,7 @@ func tidyObject(object map[string]any, schema *jsonschema.Schema) map[string]any
 var synonyms = map[string]string{
 	"column": "col", "field": "col", "operator": "op", "value": "val", "values": "val", "datasetid": "dataset", "datasetname": "dataset",
 	"metric": "metrics", "filter": "filters", "dimensions": "group_by", "rowlimit": "limit", "query": "sql", "database": "database_id",
-	"tablename": "table", "schemaname": "schema", "columnname": "column",
+	"tablename": "table", "schemaname": "schema", "columnname": "column", "dashboardid": "dashboard",
 }
 
 // meantKey returns the property that an unknown key plainly stands for, or the key.

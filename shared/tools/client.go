@@ -81,7 +81,7 @@ func inBrowser(client chat.ClientTool) Tool {
 		if err != nil {
 			return nil, err
 		}
-		found := fragments{}
+		found := fragments{onDashboard: surface == "dashboard"}
 		if err := found.walk("", object, surface == "chart"); err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ func (c *Call) readFragments(ctx context.Context, found fragments, arguments map
 	}
 	datasets := slices.Clip(c.Page.Datasets())
 	for _, ref := range found.datasources {
-		dataset, err := c.Host.Dataset(ctx, page.DatasetRef(ref))
+		dataset, err := c.Dataset(ctx, ref)
 		if err != nil {
 			return err
 		}
@@ -154,9 +154,9 @@ func (c *Call) readFragments(ctx context.Context, found fragments, arguments map
 				slices.ContainsFunc(dataset.Metrics, func(metric host.Metric) bool { return metric.Name == name })
 		})
 	}
-	screen, screened := c.Host.(page.Screen)
+	screen := c.Page.Screen()
 	for _, name := range found.names {
-		if screened && slices.ContainsFunc(datasets, func(dataset host.Dataset) bool { return screen.HidesColumn(dataset, name) }) {
+		if screen != nil && slices.ContainsFunc(datasets, func(dataset host.Dataset) bool { return screen.HidesColumn(dataset, name) }) {
 			return refusedf("This deployment does not let the assistant use %s.", page.Clip(name, maxSummary))
 		}
 		if !isKnown(name) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -55,31 +56,37 @@ func findValues() Tool {
 
 func (c *Call) findValues(ctx context.Context, dataset host.Dataset, column host.Column, text string, limit int) (foundValues, string, error) {
 	found := foundValues{Dataset: dataset.Name, Column: column.Name}
-	all := host.Query{Dataset: dataset, GroupBy: []host.Dimension{{Label: column.Name}}, OrderBy: []host.Order{{Label: column.Name}}, Limits: c.Limits}
-	query := all
-	if text == "" {
-		query.Limits.Rows = limit
-	} else if column.Kind == host.Text {
-		query.Filters = []chat.Filter{{Col: column.Name, Op: "ILIKE", Val: likePattern(text)}}
+	distinct := func(pattern string, rows int) (host.Result, error) {
+		query := host.Query{Dataset: dataset, GroupBy: []host.Dimension{{Label: column.Name}}, OrderBy: []host.Order{{Label: column.Name}}, Limits: c.rowLimit(rows)}
+		if pattern != "" && column.Kind == host.Text {
+			query.Filters = []chat.Filter{{Col: column.Name, Op: "ILIKE", Val: "%" + pattern + "%"}}
+		}
+		return c.Host.Query(ctx, query)
 	}
-	result, err := c.Host.Query(ctx, query)
+	rows := c.Limits.Rows
+	if text == "" {
+		rows = limit
+	}
+	result, err := distinct(loosePattern(text), rows)
 	if err != nil {
 		return found, "", err
 	}
-	var matches []any
-	for _, row := range result.Rows {
-		if text == "" || row[0] != nil && strings.Contains(strings.ToLower(fmt.Sprint(row[0])), strings.ToLower(text)) {
-			matches = append(matches, row[0])
+	matches := holding(result.Rows, text, nil)
+	if exact := escapedPattern.Replace(text); result.Truncated && len(matches) < limit && exact != loosePattern(text) {
+		more, err := distinct(exact, rows)
+		if err != nil {
+			return found, "", err
 		}
+		matches = holding(more.Rows, text, matches)
 	}
 	budget := c.listingBudget()
 	found.Values = orEmpty(page.Fit(&budget, matches[:min(len(matches), limit)], func(value any) any { return value }))
 	if found.Truncated = result.Truncated || len(found.Values) < len(matches); found.Truncated {
 		found.Notes = []string{"There may be more. Use longer text to narrow the search."}
 	}
-	if len(matches) == 0 && len(query.Filters) > 0 {
-		others, err := c.Host.Query(ctx, all)
-		if page.Fatal(err) {
+	if len(matches) == 0 && text != "" && column.Kind == host.Text {
+		others, err := distinct("", rows)
+		if err != nil {
 			return found, "", err
 		}
 		var spellings []string
@@ -93,13 +100,28 @@ func (c *Call) findValues(ctx context.Context, dataset host.Dataset, column host
 	return found, result.SQL, nil
 }
 
-// likePattern matches at least every value that holds text; the caller keeps those that do. Engines differ
-// on escapes and on the case of letters beyond ASCII, so any such character stands as a wildcard.
-func likePattern(text string) string {
-	return "%" + strings.Map(func(r rune) rune {
+// holding adds to matches the values that hold text, in any case.
+func holding(rows [][]any, text string, matches []any) []any {
+	known := slices.Clip(matches)
+	for _, row := range rows {
+		holds := text == "" || row[0] != nil && strings.Contains(strings.ToLower(fmt.Sprint(row[0])), strings.ToLower(text))
+		if holds && !slices.Contains(known, row[0]) {
+			matches = append(matches, row[0])
+		}
+	}
+	return matches
+}
+
+// loosePattern matches at least every value that holds text. Engines differ on escapes and on the case of
+// letters beyond ASCII, so any such character stands as a wildcard.
+func loosePattern(text string) string {
+	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`%\[{`, r) || r > unicode.MaxASCII && unicode.SimpleFold(r) != r {
 			return '_'
 		}
 		return r
-	}, text) + "%"
+	}, text)
 }
+
+// escapedPattern suits most engines. It is the second try, when the loose pattern matches too much.
+var escapedPattern = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "{", "_")

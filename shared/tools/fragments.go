@@ -12,11 +12,13 @@ type fragments struct {
 	expressions []string
 	names       []string // SQL too, unless the dataset has such a column or metric
 	datasources []string
+
+	onDashboard bool
 }
 
 // Keys are matched in lower case, without underscores.
 var (
-	expressionKeys = []string{"sqlexpression", "expression", "where", "having", "whereclause", "havingclause"}
+	expressionKeys = []string{"sqlexpression", "where", "having", "whereclause", "havingclause"}
 	formDataKeys   = []string{"formdata", "extraformdata", "config", "params", "querycontext", "controls"}
 	// Superset reads these as a column or a metric, and as SQL when the dataset has none of that name.
 	nameKey = regexp.MustCompile(`^(cols?|subject|[xy]|size|series|entity|source|target|dimension|xaxis|yaxis|granularity(sqla)?|timecol|orderby(cols)?|(lon|lat)col|start|end)$` +
@@ -34,6 +36,9 @@ func (f *fragments) walk(key string, value any, inFormData bool) error {
 	case map[string]any:
 		for _, name := range sortedKeys(value) {
 			child := squashed(name)
+			if isCSS(key) {
+				child = key
+			}
 			if (strings.HasPrefix(name, "js_") || child == "handlebarstemplate") && value[name] != nil && value[name] != "" {
 				return refusedf("The setting %s holds code for the browser, so the assistant may not set it.", name)
 			}
@@ -59,14 +64,14 @@ func (f *fragments) walk(key string, value any, inFormData bool) error {
 
 func (f *fragments) add(key, value string, inFormData bool) error {
 	switch {
-	case strings.Contains(key, "css") || key == "styletemplate" || key == "stylesheet":
+	case isCSS(key):
 		return checkCSS(value)
-	case key == "code" && (strings.Contains(value, "![") || strings.Contains(value, "<")):
+	case f.onDashboard && key == "code" && (strings.Contains(value, "![") || strings.Contains(value, "<")):
 		return refusedf("Markdown from the assistant may not hold images or HTML, which could load a URL. Use plain Markdown.")
 	case key == "sql":
 		f.statements = append(f.statements, value)
 		return nil
-	case slices.Contains(expressionKeys, key):
+	case slices.Contains(expressionKeys, key) || inFormData && key == "expression":
 		f.expressions = append(f.expressions, value)
 		return nil
 	}
@@ -85,6 +90,10 @@ func (f *fragments) add(key, value string, inFormData bool) error {
 		f.names = append(f.names, value)
 	}
 	return nil
+}
+
+func isCSS(key string) bool {
+	return strings.Contains(key, "css") || key == "styletemplate" || key == "stylesheet"
 }
 
 // ambiguousKey is true of keys that name a column only in form data, and anything at all in another tool.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -49,6 +50,9 @@ func (b *Box) prepare(ctx context.Context, call *Call, plan *Plan, name, argumen
 	}
 	if call.Page == nil {
 		call.Page, _ = page.Resolve(ctx, call.Host, chat.PageContext{}) // an empty page cannot fail
+	}
+	if _, hides := call.Host.(page.Screen); hides && call.Page.Screen() == nil {
+		return nil, errors.New("the page was resolved without Box.Session, so it may hold what a deny list names")
 	}
 	tool, err := b.find(ctx, call, plan, name)
 	if err != nil {

@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/superset-loupe/loupe/shared/host"
 	"github.com/superset-loupe/loupe/shared/page"
 	"github.com/superset-loupe/loupe/shared/policy"
-	"github.com/superset-loupe/loupe/shared/sqlguard"
 )
 
 // QueryArguments are the arguments of query_dataset.
@@ -78,13 +76,14 @@ func (c *Call) PlanQuery(ctx context.Context, in QueryArguments) (*Query, error)
 	if q.slice, err = c.Page.Slice(ctx, dataset, in.ChartID, in.IgnorePageFilters); err != nil {
 		return nil, err
 	}
+	q.read.Filters = q.slice.Report
 	for _, step := range []func(QueryArguments) error{q.addMetrics, q.addGroups, q.addFilters, q.addOrder} {
 		if err := step(in); err != nil {
 			return nil, err
 		}
 	}
+	q.doubtHaving()
 	q.doubtSubqueries()
-	q.read.Filters = q.slice.Report
 	c.Summary = q.summary()
 	return q, nil
 }
@@ -137,13 +136,9 @@ func (q *Query) addFilters(in QueryArguments) error {
 }
 
 func (q *Query) condition(filter Filter) (page.Condition, error) {
-	dimension, found, err := q.dimension(filter.Col)
+	dimension, err := q.dimension(strings.TrimSpace(filter.Col))
 	if err != nil {
 		return page.Condition{}, err
-	}
-	if !found {
-		q.note(bare(q.Dataset, filter.Col), "")
-		return page.Condition{}, noSuchColumn(q.Dataset, filter.Col)
 	}
 	op, value := page.Operator(string(filter.Op)), any(filter.Val)
 	if text, isText := value.(string); isText && (op == "IN" || op == "NOT IN") && strings.HasPrefix(text, "[") {
@@ -169,26 +164,6 @@ func (q *Query) note(column, sql string) {
 	}
 }
 
-// doubtSubqueries marks the filters as unverified when the model's own SQL reads rows that they do not reach.
-func (q *Query) doubtSubqueries() {
-	hasSubquery := func(label, sql string) bool {
-		if _, typed := q.typed[strings.ToLower(label)]; sql == "" || !typed {
-			return false
-		}
-		reading, _ := sqlguard.ReadExpression(q.Dataset.Database.Dialect, sql) // the policies refuse what it cannot read
-		return reading.Subquery
-	}
-	if !slices.ContainsFunc(q.Metrics, func(m host.Measure) bool { return hasSubquery(m.Label, m.SQL) }) &&
-		!slices.ContainsFunc(q.GroupBy, func(d host.Dimension) bool { return hasSubquery(d.Label, d.SQL) }) {
-		return
-	}
-	for _, condition := range q.slice.Applied {
-		condition.Reason = "it applies to the dataset's rows, but not within the query's subquery"
-		q.slice.Unverified = append(q.slice.Unverified, condition)
-	}
-	q.slice.Applied = nil
-}
-
 func (q *Query) summary() string {
 	metrics := strings.Join(namesOf(q.Metrics, func(metric host.Measure) string { return metric.Label }), ", ")
 	groups := strings.Join(namesOf(q.GroupBy, func(dimension host.Dimension) string { return dimension.Label }), ", ")
@@ -196,32 +171,4 @@ func (q *Query) summary() string {
 		metrics += " by "
 	}
 	return fmt.Sprintf("Query %s: %s%s", q.Dataset.Name, metrics, groups)
-}
-
-// notes warn the model of results that are easy to misread.
-func (q *Query) notes(table Table) (notes []string) {
-	for _, own := range table.Applied {
-		narrows := func(other page.Condition) bool {
-			return other.Source != page.FromQuery && other.Col == own.Col && other.String() != own.String()
-		}
-		if own.Source == page.FromQuery && slices.ContainsFunc(table.Applied, narrows) {
-			note := fmt.Sprintf("Both the page's filter and yours on %s applied. To replace the page's, add ignore_page_filters: [%s].", own.Col, strconv.Quote(own.Col))
-			if !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-		}
-	}
-	ownFilter := func(condition page.Condition) bool {
-		return condition.Source == page.FromQuery && condition.Op != host.TemporalRange
-	}
-	if isEmpty(table) && slices.ContainsFunc(table.Applied, ownFilter) {
-		notes = append(notes, "No rows matched. Check the spelling of your filter's values with find_values.")
-	}
-	return notes
-}
-
-// isEmpty is true of no rows, and of the one row that aggregates give when nothing matched.
-func isEmpty(table Table) bool {
-	filled := func(value any) bool { return value != nil && fmt.Sprint(value) != "0" }
-	return len(table.Rows) == 0 || len(table.Rows) == 1 && !slices.ContainsFunc(table.Rows[0], filled)
 }

@@ -24,6 +24,9 @@ func (q *Query) repeatsChart(in QueryArguments) bool {
 
 func (q *Query) addMetrics(in QueryArguments) error {
 	if q.repeatsChart(in) {
+		if q.slice.Charts[0].Restricted {
+			return refusedf("This chart uses data that the assistant may not read, so its query cannot be repeated. Tell the user.")
+		}
 		for _, measure := range q.slice.Charts[0].Metrics {
 			if !q.has(measure.Label) {
 				q.addMeasure(measure)
@@ -138,13 +141,27 @@ func fromCharts[T comparable](charts []*page.Chart, label string, items func(*pa
 	return first, found, nil
 }
 
-// dimension finds a column of the dataset, or an ad hoc one of its charts.
-func (q *Query) dimension(text string) (host.Dimension, bool, error) {
+// dimension reads a column of the dataset, an ad hoc one of its charts, or SQL.
+func (q *Query) dimension(text string) (host.Dimension, error) {
 	onChart, found, err := fromCharts(q.slice.Charts, text, func(chart *page.Chart) []host.Dimension { return chart.GroupBy }, func(d *host.Dimension) string { return d.Label })
 	if column, isColumn := findColumn(q.Dataset, text); isColumn && (!found || len(q.slice.Charts) > 1) {
-		return host.Dimension{Label: column.Name}, true, nil
+		return host.Dimension{Label: column.Name}, nil
 	}
-	return onChart, found, err
+	if found || err != nil {
+		return onChart, err
+	}
+	label, sql := splitAlias(text)
+	if column, isColumn := findColumn(q.Dataset, sql); isColumn {
+		return host.Dimension{Label: column.Name}, nil
+	}
+	if !strings.ContainsAny(sql, "(+-*/|<>=:%;") && !caseExpression.MatchString(sql) {
+		q.note(bare(q.Dataset, sql), "")
+		return host.Dimension{}, noSuchColumn(q.Dataset, text)
+	}
+	if simpleAggregate.MatchString(sql) && !strings.Contains(sql, ",") {
+		return host.Dimension{}, invalidf("%s is an aggregate, so it belongs in metrics. To filter on one, use execute_sql with HAVING.", sql)
+	}
+	return host.Dimension{Label: label, SQL: sql}, nil
 }
 
 func (q *Query) addGroups(in QueryArguments) error {
@@ -153,16 +170,9 @@ func (q *Query) addGroups(in QueryArguments) error {
 		dimensions = slices.Clone(q.slice.Charts[0].GroupBy)
 	}
 	for _, text := range in.GroupBy {
-		dimension, found, err := q.dimension(strings.TrimSpace(text))
+		dimension, err := q.dimension(strings.TrimSpace(text))
 		if err != nil {
 			return err
-		}
-		if !found {
-			dimension.Label, dimension.SQL = splitAlias(strings.TrimSpace(text))
-			if !strings.ContainsAny(dimension.SQL, "(+-*/|<>=:%;") && !caseExpression.MatchString(dimension.SQL) {
-				q.note(bare(q.Dataset, dimension.SQL), "")
-				return noSuchColumn(q.Dataset, text)
-			}
 		}
 		q.remember(text, dimension.Label)
 		dimensions = append(dimensions, dimension)

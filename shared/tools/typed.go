@@ -112,6 +112,9 @@ func checkKeys(value any, schema *jsonschema.Schema, path string) error {
 		}
 		for _, key := range sortedKeys(value) {
 			property := schema.Properties[key]
+			if value[key] == nil {
+				continue
+			}
 			if property == nil {
 				return unknown("argument", path+key, schema.PropertyOrder)
 			}
