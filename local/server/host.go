@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/superset-loupe/loupe/local/demo"
+	"github.com/superset-loupe/loupe/local/demopage"
 	"github.com/superset-loupe/loupe/local/embedded"
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
@@ -64,6 +65,7 @@ func OpenHost(ctx context.Context, cfg *config.Config, ownToken string) (*Host, 
 		return nil, err
 	}
 	opened.Host, opened.Close = database, database.Close
+	opened.Page = demopage.Handler(database, host.Limits{Rows: cfg.Limits.MaxRows, Bytes: cfg.Limits.MaxResultBytes})
 	return opened, nil
 }
 
