@@ -50,12 +50,11 @@ func (p *plan) report(result queryResult) string {
 	subject := strings.Join(slices.DeleteFunc([]string{strings.Join(measured, " and "), strings.Join(grouped, " and ")}, func(s string) bool { return s == "" }), " by ")
 	first := []rune(subject + " ")[0]
 	heading := escape(string(unicode.ToUpper(first))+strings.TrimPrefix(subject, string(first))) + " in " + code(p.base.Name)
-	paragraphs := []string{p.body(heading, result), "Filters: " + cmp.Or(p.conditions(result.Applied), "none") + "."}
+	// The tool doubts a filter's reach into subqueries. Ours only look up a filtered row's own parent.
+	applied := p.conditions(slices.Concat(result.Applied, result.Unverified))
+	paragraphs := []string{p.body(heading, result), "Filters: " + cmp.Or(applied, "none") + "."}
 	if left := p.conditions(result.Ignored); left != "" {
 		paragraphs[1] += " Not applied: " + left + "."
-	}
-	if unsure := p.conditions(result.Unverified); unsure != "" {
-		paragraphs[1] += " Not confirmed: " + unsure + "."
 	}
 	return strings.Join(paragraphs, "\n\n")
 }
@@ -67,6 +66,8 @@ func (p *plan) body(heading string, result queryResult) string {
 		return heading + ": the rows are too large to show."
 	case len(rows) == 0:
 		return heading + ": no rows match."
+	case len(p.groups) == 0 && !slices.ContainsFunc(rows[0], func(value any) bool { return value != nil }):
+		return heading + ": no matching row has a value."
 	case len(p.groups) == 0:
 		return heading + ": " + p.figures(rows[0]) + "."
 	}
@@ -103,8 +104,10 @@ func (p *plan) line(row []any) string {
 	at := 0
 	for _, g := range p.groups {
 		var parts []string
-		for i := range g.fields {
-			if at < len(row) && (i > 0 || !g.keyed) {
+		for i, f := range g.fields {
+			if truth, err := strconv.ParseBool(fmt.Sprint(row[at])); err == nil && f.Type == host.Boolean {
+				parts = append(parts, strconv.FormatBool(truth))
+			} else if i > 0 || !g.keyed {
 				parts = append(parts, label(row[at], g.grain))
 			}
 			at++
@@ -133,7 +136,7 @@ func label(value any, grain string) string {
 
 func (p *plan) figures(row []any) string {
 	var texts []string
-	for i, value := range row[max(len(row)-len(p.measures), 0):] {
+	for i, value := range row[len(row)-len(p.measures):] {
 		text := "**" + figure(value) + "**"
 		if len(p.measures) > 1 {
 			text = escape(p.measures[i].title) + " " + text

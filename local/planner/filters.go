@@ -110,13 +110,15 @@ func (p *plan) equality(at int) clause {
 		start = p.past(p.past(start, prepositions), articles)
 	}
 	values, end, compared := p.valueList(start, nil, negated)
-	if length, fits := p.qualifier(start); length > 0 && !p.grouping {
+	if length, fits := p.qualifier(start); length > 0 {
 		next := max(p.past(start+length, isWords), p.past(start+length, isNot))
 		denies := p.past(start+length, isNot) > p.past(start+length, isWords)
 		if table := p.tables.find(p.from(start), nil); table.length == length && !p.counting && p.follows(at, prepositions) {
 			next = max(next, p.past(start+length, prepositions))
 		}
-		if own, ownEnd, versus := p.valueList(next, fits, negated != denies); len(own) > 0 && ownEnd > end {
+		// "by artist Queen" names a value, but "by country not Canada" still groups.
+		own, ownEnd, versus := p.valueList(next, fits, negated != denies)
+		if len(own) > 0 && ownEnd > end && (!p.grouping || next == start+length) {
 			values, end, compared, negated = own, ownEnd, versus, negated != denies
 		}
 	}
@@ -178,7 +180,7 @@ func (p *plan) keep(values []found[value], negated, compared bool) {
 		for _, v := range f.all {
 			p.filter(filter{column, op, []any{v.text}})
 		}
-		if compared {
+		if compared || p.comparing && len(values) > 1 {
 			p.group(group{fields: []field{column}, title: column.title()})
 		}
 	}

@@ -18,6 +18,7 @@ var (
 	quantifiers = phrasesOf("most, least, fewest")
 	having      = phrasesOf("with, has, have, had, that")
 	places      = phrasesOf("in, for, from, at, to")
+	compare     = phrasesOf("compare")
 	chartWords  = phrasesOf("chart, graph")
 	thisChart   = phrasesOf("this chart, the chart, this graph, the graph, summarize this chart, summarise this chart, describe this chart")
 
@@ -26,13 +27,23 @@ var (
 
 func (p *plan) group(g group) {
 	same := func(other group) bool { return other.grain == g.grain && slices.Equal(other.fields, g.fields) }
-	if !slices.ContainsFunc(p.groups, same) {
-		p.groups = append(p.groups, g)
+	if slices.ContainsFunc(p.groups, same) {
+		return
 	}
+	for _, other := range p.groups {
+		if slices.ContainsFunc(g.fields, func(f field) bool { return slices.Contains(other.fields, f) }) {
+			p.doubt("Two of the groupings use the same column. Keep one.")
+		}
+	}
+	p.groups = append(p.groups, g)
 }
 
 func (p *plan) groupWord(at int) clause {
 	return clause{groupWords.match(p.from(at)), func() { p.grouping = true }}
+}
+
+func (p *plan) compareWord(at int) clause {
+	return clause{compare.match(p.from(at)), func() { p.comparing = true }}
 }
 
 // ranks reports whether the question has a superlative anywhere.
@@ -70,8 +81,8 @@ func (p *plan) entity(at int) clause {
 		if s.from != nil {
 			g.fields = []field{s.linkField()}
 		}
-		g.keyed = len(g.fields) == 1 && len(s.labels()) > 0
-		for _, c := range s.labels() {
+		g.keyed = len(g.fields) == 1 && len(s.labels) > 0
+		for _, c := range s.labels {
 			if f := (field{c, s}); slices.Contains(g.fields, f) {
 				g.keyed = false
 			} else {
@@ -103,7 +114,7 @@ func (p *plan) column(at int) clause {
 	return clause{f.length, func() {
 		switch c := choose(p, f, field.title); {
 		case c.summable() && !byIt && !c.isYear():
-			p.measure(aggregate("SUM", c))
+			p.measure(customary(c))
 		case c.Type == host.Boolean && !byIt:
 			p.filter(filter{c, "IS TRUE", nil})
 		case c.Type == host.Time && c.in.from == nil:
@@ -180,7 +191,7 @@ func (p *plan) needsTitle(at, length int) bool {
 func (p *plan) adoptChart() {
 	if len(p.measures) == 0 {
 		for _, label := range p.chart.Metrics {
-			p.measure(measure{label, strings.ReplaceAll(label, "_", " ")})
+			p.measure(measure{label, strings.ReplaceAll(label, "_", " "), true})
 		}
 	}
 	if len(p.groups) > 0 {

@@ -11,11 +11,15 @@ var (
 	ofThe        = phrasesOf("of, of the, of all, of all the")
 	prepositions = phrasesOf("of, for, from, in, on, to, at")
 	totalWords   = phrasesOf("total, total of, sum of, how much")
+	total        = phrasesOf("total")
 	countWords   = phrasesOf("how many, number of, count of, count, total number of, total count of")
 	countSuffix  = phrasesOf("count, counts")
 	distinct     = phrasesOf("distinct, unique, different")
 	rowWords     = phrasesOf("rows, records, entries")
+	in           = phrasesOf("in")
 	and          = phrasesOf("and")
+
+	levels = []string{"price", "rate", "ratio", "percent", "age", "score", "rating", "temperature"}
 
 	aggregates = []struct {
 		function, title string
@@ -34,6 +38,9 @@ func aggregate(function string, f field) measure {
 		if a.function == function {
 			m.title = a.title + " " + f.title()
 		}
+	}
+	if f.Type == host.Time {
+		m.title = map[string]string{"MAX": "latest ", "MIN": "earliest "}[function] + f.title()
 	}
 	return m
 }
@@ -57,18 +64,35 @@ func (p *plan) measure(m measure) {
 func (p *plan) rowCount() measure {
 	for _, metric := range p.base.Metrics {
 		if metric.SQL == "COUNT(*)" && metric.Name != "count" {
-			return measure{metric.Name, spoken(metric.Name)}
+			return measure{metric.Name, spoken(metric.Name), true}
 		} else if metric.SQL == "COUNT(*)" {
-			return measure{metric.Name, spoken(p.base.Name) + " count"}
+			return measure{metric.Name, countTitle(p.base.Name), true}
 		}
 	}
-	return measure{"COUNT(*)", spoken(p.base.Name) + " count"}
+	return measure{sql: "COUNT(*)", title: countTitle(p.base.Name)}
+}
+
+func countTitle(table string) string {
+	name := spoken(table)
+	if stem(name) != name {
+		return "number of " + name
+	}
+	return name + " count"
+}
+
+// customary is what a number means by itself: its sum, unless adding it up makes no sense.
+func customary(f field) measure {
+	if parts := split(f.Name); len(parts) > 0 && slices.Contains(levels, parts[len(parts)-1].stem) {
+		return aggregate("AVG", f)
+	}
+	return aggregate("SUM", f)
 }
 
 func (p *plan) countOf(s *source) measure {
 	if s.from == nil {
 		return p.rowCount()
 	}
+	p.countsOther = s.dataset
 	return distinctCount(s.linkField(), s.role())
 }
 
@@ -83,14 +107,15 @@ func distinctCount(f field, title string) measure {
 	if f.in.from != nil {
 		sql = f.expression()
 	}
-	return measure{"COUNT(DISTINCT " + sql + ")", "distinct " + title + " count"}
+	return measure{sql: "COUNT(DISTINCT " + sql + ")", title: "distinct " + title + " count"}
 }
 
 // savedMeasure reads "revenue", "total revenue" and "how many active customers".
 func (p *plan) savedMeasure(at int) clause {
 	for _, start := range []int{at, p.past(at, totalWords), p.past(at, countWords)} {
 		f := p.metrics.find(p.from(start), nil)
-		if f.length == 0 || p.tables.find(p.from(start), nil).length >= f.length {
+		// "in sales" is a place, not a sum.
+		if f.length == 0 || p.follows(at, in) || p.tables.find(p.from(start), nil).length >= f.length {
 			continue
 		}
 		return clause{start - at + f.length, func() { p.measure(choose(p, f, func(m measure) string { return m.title })) }}
@@ -152,14 +177,15 @@ func (p *plan) count(at int) clause {
 
 // subject reads a table's name by itself, which asks how many there are unless it only says whose rows are meant.
 func (p *plan) subject(at int) clause {
-	start := p.past(at, totalWords)
+	start := p.past(at, total)
 	f := p.tables.find(p.from(start), nil)
 	if f.length == 0 {
 		return clause{}
 	}
 	end := start + f.length
 	if f.all[0].from != nil {
-		if !p.counting && p.follows(at, prepositions) || p.fields.find(p.from(start), func(f field) bool { return f.in.from == nil && !f.isKey() }).length >= f.length {
+		wanted := p.counting || p.skipped == at || p.follows(at, and) || p.follows(at, quantifiers) || p.measuring()
+		if !wanted || p.fields.find(p.from(start), func(f field) bool { return f.in.from == nil && !f.isKey() }).length >= f.length {
 			return clause{}
 		}
 		return clause{end - at, func() { p.counting = false; p.measure(p.countOf(choose(p, f, (*source).role))) }}

@@ -9,7 +9,7 @@ import (
 )
 
 var fillers = phrasesOf(`the, a, an, of, in, on, at, for, from, to, with, and, is, are, was, were, be, been, do, does, did, has, have, had,
-	what, whats, that, where, whose, there, we, our, us, me, my, i, you, can, could, please, show, give, tell, get, got, find, see, want,
+	what, whats, that, where, whose, there, we, who, our, show us, give us, tell us, me, my, i, you, can, could, please, show, give, tell, get, got, find, see, want,
 	all, overall, altogether, in total, during, only, just, data, broken down, breakdown, break down, grouped, split, placed, made, make, via, using`)
 
 // plan is one reading of a question.
@@ -17,24 +17,26 @@ type plan struct {
 	*vocabulary
 	question
 
-	measures []measure
-	groups   []group
-	filters  []filter
-	period   *period
-	timeBy   *field // the time column, when the question names one
-	happened *field // the same, when a verb names it
-	ranking  *ranking
-	limit    int // 0 when the question gives none
-	chart    *page.ChartOutline
+	measures    []measure
+	groups      []group
+	filters     []filter
+	period      *period
+	timeBy      *field // the time column, when the question names one
+	happened    *field // the same, when a verb names it
+	ranking     *ranking
+	limit       int      // 0 when the question gives none
+	countsOther *dataset // another table whose rows are counted through the base
+	chart       *page.ChartOutline
 
-	counted  bool  // the base dataset is named, so its rows are counted unless something else is measured
-	counting bool  // "how many" still waits for what to count
-	grouping bool  // the last clause asked for a grouping, or was one
-	listing  bool  // values are wanted, with or without a measure
-	unknown  []int // the words that no clause could read
-	skipped  int   // fillers
-	doubts   []string
-	cost     int
+	counted   bool  // the base dataset is named, so its rows are counted unless something else is measured
+	counting  bool  // "how many" still waits for what to count
+	grouping  bool  // the last clause asked for a grouping, or was one
+	comparing bool  // the values that are named are grouped by
+	listing   bool  // values are wanted, with or without a measure
+	unknown   []int // the words that no clause could read
+	skipped   int   // fillers
+	doubts    []string
+	cost      int
 }
 
 type group struct {
@@ -64,7 +66,7 @@ func read(q question, v *vocabulary) *plan {
 	p := &plan{vocabulary: v, question: q}
 	readers := []func(at int) clause{
 		p.comparison, p.presence, p.entity, p.savedMeasure, p.aggregated, p.count, p.subject, p.column, p.equality,
-		p.timeGrain, p.timeRange, p.event, p.rank, p.groupWord, p.chartName, p.filler,
+		p.timeGrain, p.timeRange, p.event, p.rank, p.groupWord, p.compareWord, p.chartName, p.filler,
 	}
 	for at := 0; at < len(q.words); {
 		best := clause{0, func() { p.unknown = append(p.unknown, at) }}
@@ -95,7 +97,8 @@ func (p *plan) follows(at int, set phrases) bool {
 
 func (p *plan) filler(at int) clause {
 	length := fillers.match(p.from(at))
-	if p.words[at].literal {
+	// The last word of "customers in on" is a value.
+	if p.words[at].literal || at == len(p.words)-1 && p.follows(at, places) {
 		length = 0
 	}
 	return clause{length, func() {
@@ -131,6 +134,12 @@ func (p *plan) settle() {
 	}
 	if p.chart != nil {
 		p.adoptChart()
+	}
+	if len(p.measures) == 0 && p.ranking != nil && p.money != nil {
+		p.measure(*p.money)
+	}
+	if p.comparing && len(p.groups) == 0 {
+		p.doubt("I cannot tell what to compare.")
 	}
 	p.settleTime()
 	switch {

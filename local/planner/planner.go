@@ -19,6 +19,7 @@ const (
 	disclosure = "*This comes from Loupe's rule-based planner, which is not a language model. Configure a model to ask freely.*"
 
 	mostWords = 60
+	mostBytes = 2000
 )
 
 type planner struct{}
@@ -52,7 +53,7 @@ func (planner) Generate(ctx context.Context, request llm.Request, emit func(llm.
 
 func (e *exchange) answer() (string, error) {
 	q := questionOf(e.question)
-	if len(q.words) > mostWords {
+	if len(q.words) > mostWords || len(q.text) > mostBytes {
 		return "That question is too long for me. Ask for one thing in one short sentence.", nil
 	}
 	// The page's one dataset usually answers, which saves reading the schema.

@@ -16,24 +16,33 @@ func refusal(plans []*plan) string {
 	p, reason := plans[0], "I did not understand the question."
 	switch {
 	case len(p.unknown) > 0:
-		reason = "I did not understand " + strings.Join(p.unknownPhrases(), ", ") + ", so I gave no figure."
+		reason = "I did not understand " + p.firstUnknown() + ", so I gave no figure."
 	case len(p.doubts) > 0:
 		reason += " " + p.doubts[0]
 	}
 	if p.known() == 0 && !p.onPage {
+		var names []string
+		for _, other := range plans {
+			names = append(names, code(other.base.Name))
+		}
+		slices.Sort(names)
+		reason += " The datasets include " + strings.Join(names, ", ") + "."
 		p = slices.MaxFunc(plans, func(a, b *plan) int { return a.richness() - b.richness() })
 	}
 	return reason + "\n\nI know a measure, a grouping, a filter value, a period and top N. For example:\n\n- " + strings.Join(p.examples(), "\n- ")
 }
 
-func (p *plan) unknownPhrases() (phrases []string) {
-	for i, start := 0, 0; i < len(p.unknown); i++ {
-		if i+1 == len(p.unknown) || p.unknown[i+1] > p.unknown[i]+1 {
-			phrases = append(phrases, code(p.span(p.unknown[start], p.unknown[i]+1)))
-			start = i + 1
-		}
+// firstUnknown quotes the words at which reading stopped. Later ones may be values that were not looked for.
+func (p *plan) firstUnknown() string {
+	first := p.unknown[max(slices.IndexFunc(p.unknown, func(at int) bool { return !p.isGrammar(at) }), 0)]
+	end := first + 1
+	for slices.Contains(p.unknown, first-1) {
+		first--
 	}
-	return phrases
+	for slices.Contains(p.unknown, end) {
+		end++
+	}
+	return code(p.span(first, end))
 }
 
 // richness says how good a dataset is for examples.
@@ -53,10 +62,10 @@ func (p *plan) richness() int {
 // examples returns questions about the plan's dataset that the planner itself can read.
 func (p *plan) examples() (examples []string) {
 	name := spoken(p.base.Name)
-	measure, grouping := name+" count", ""
+	measure, grouping := countTitle(name), ""
 	for _, c := range slices.Backward(p.base.Columns) {
 		f := field{c, p.base}
-		if f.summable() && !f.isYear() && measure == name+" count" {
+		if f.summable() && !f.isYear() && measure == countTitle(name) {
 			measure = "sum of " + name + " " + strings.TrimPrefix(f.title(), name+" ")
 		}
 		if c.Type == host.Text && !f.isKey() && (grouping == "" || isCategory(c)) {
@@ -66,7 +75,7 @@ func (p *plan) examples() (examples []string) {
 	if i := slices.IndexFunc(p.base.Metrics, func(m page.FieldOutline) bool { return m.Name != "count" }); i >= 0 {
 		measure = spoken(p.base.Metrics[i].Name)
 	}
-	for _, example := range []string{name + " count by " + grouping, "top 5 " + grouping + " by " + measure, measure + " by month", measure} {
+	for _, example := range []string{countTitle(name) + " by " + grouping, "top 5 " + grouping + " by " + measure, measure + " by month", measure} {
 		if !strings.HasSuffix(example, " ") && !strings.Contains(example, "  ") && read(questionOf(example), p.vocabulary).understood() && len(examples) < 3 {
 			examples = append(examples, escape(example))
 		}

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -26,6 +27,13 @@ func (e *exchange) run(p *plan) (string, error) {
 	if err := e.call("query_dataset", e.queryOf(p), &result); err != nil {
 		return "", err
 	}
+	width := len(p.measures)
+	for _, g := range p.groups {
+		width += len(g.fields)
+	}
+	if slices.ContainsFunc(result.Rows, func(row []any) bool { return len(row) != width }) {
+		return "", errors.New("the query gave other columns than I asked for")
+	}
 	return p.report(result), nil
 }
 
@@ -33,11 +41,11 @@ func (e *exchange) queryOf(p *plan) arguments {
 	metrics, groupBy, order := []string{}, []string{}, []string{}
 	query := arguments{"dataset": p.base.ref()}
 	for _, m := range p.measures {
-		metrics = append(metrics, m.sql)
+		metrics = append(metrics, m.labelled())
 	}
 	for _, g := range p.groups {
 		for _, f := range g.fields {
-			groupBy = append(groupBy, f.expression())
+			groupBy = append(groupBy, f.labelled())
 		}
 		if g.grain != "" {
 			query["time_grain"] = g.grain
@@ -70,6 +78,21 @@ func (e *exchange) queryOf(p *plan) arguments {
 	setList(query, "filters", filters)
 	setList(query, "ignore_page_filters", replaced)
 	return query
+}
+
+// labelled names a subquery's column, which would otherwise be headed by its SQL.
+func (f field) labelled() string {
+	if f.in.from == nil {
+		return f.Name
+	}
+	return f.expression() + " AS " + quoted(f.title())
+}
+
+func (m measure) labelled() string {
+	if m.saved {
+		return m.sql
+	}
+	return m.sql + " AS " + quoted(m.title)
 }
 
 func setList[T any](query arguments, name string, list []T) {

@@ -14,7 +14,10 @@ import (
 // mostDatasets is how many datasets are read one by one, where there are too many to read at once.
 const mostDatasets = 8
 
-type dataset struct{ page.DatasetOutline }
+type dataset struct {
+	page.DatasetOutline
+	labels []page.FieldOutline
+}
 
 type schema struct{ datasets []*dataset }
 
@@ -25,7 +28,7 @@ type schemaResult struct {
 func schemaOf(outlines []page.DatasetOutline) (s schema) {
 	for _, outline := range outlines {
 		if len(outline.Columns) > 0 && !slices.ContainsFunc(s.datasets, func(d *dataset) bool { return d.ID == outline.ID }) {
-			s.datasets = append(s.datasets, &dataset{outline})
+			s.datasets = append(s.datasets, &dataset{outline, labelsOf(outline)})
 		}
 	}
 	return s
@@ -143,13 +146,21 @@ func (s schema) referenced(from *dataset, references string) (*dataset, string) 
 	return nil, ""
 }
 
-// labels returns the text columns that name a row.
-func (d *dataset) labels() []page.FieldOutline {
-	own := keyOf(split(d.Name))
+// labelsOf returns the text columns that name a row.
+func labelsOf(d page.DatasetOutline) []page.FieldOutline {
+	own, texts := keyOf(split(d.Name)), map[string]page.FieldOutline{}
+	for _, c := range d.Columns {
+		if c.Type == host.Text {
+			texts[keyOf(split(c.Name))] = c
+		}
+	}
 	for _, keys := range [][]string{{"name", own + "name", "fullname", own}, {"firstname", "lastname"}, {"title", own + "title"}, {"code", own + "code"}} {
-		found := slices.DeleteFunc(slices.Clone(d.Columns), func(c page.FieldOutline) bool {
-			return c.Type != host.Text || !slices.Contains(keys, keyOf(split(c.Name)))
-		})
+		var found []page.FieldOutline
+		for _, key := range keys {
+			if c, ok := texts[key]; ok && !slices.Contains(found, c) {
+				found = append(found, c)
+			}
+		}
 		if len(found) > 0 {
 			return found
 		}

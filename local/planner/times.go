@@ -30,6 +30,7 @@ var (
 	dayWords  = map[string]string{"today": "Current day", "yesterday": "previous calendar day"}
 	fromWords = phrasesOf("from, between")
 	toWords   = phrasesOf("to, and, through")
+	deadlines = phrasesOf("to, by")
 	yearWord  = phrasesOf("year")
 	of        = phrasesOf("of")
 )
@@ -95,6 +96,9 @@ func (p *plan) timeColumn(c field) {
 
 // timeRange reads a period, "since" or "before" one, or "from" one "to" another.
 func (p *plan) timeRange(at int) clause {
+	if _, end := p.periodAt(at); end > at && p.follows(at, deadlines) {
+		return clause{}
+	}
 	span, end := p.periodAt(at)
 	if next, nextEnd := p.periodAt(at + 1); end == at && nextEnd > at+1 {
 		last, lastEnd := p.periodAt(nextEnd + 1)

@@ -2,7 +2,10 @@ package planner
 
 import (
 	"iter"
+	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/superset-loupe/loupe/shared/host"
 )
@@ -18,8 +21,18 @@ const (
 // resolve looks for unknown words among the values of the likeliest datasets, and sorts the plans again.
 func (e *exchange) resolve(plans []*plan) error {
 	defer slices.SortStableFunc(plans, byMerit)
+	if len(plans) == 0 {
+		return nil
+	}
+	// A count of customers by way of orders yields to a count in customers itself, if that can be read too.
+	if i := slices.IndexFunc(plans, func(p *plan) bool { return p.base.dataset == plans[0].countsOther }); i > 0 && len(plans[i].unknown) > 0 {
+		own := plans[i]
+		copy(plans[1:i+1], plans[:i])
+		plans[0] = own
+	}
+	most := len(plans[0].unknown)
 	for i, p := range plans[:min(len(plans), mostTries)] {
-		if len(p.unknown) == 0 || p.known() == 0 && !p.onPage {
+		if len(p.unknown) == 0 || len(p.unknown) > most || p.known() == 0 && !p.onPage {
 			return nil
 		}
 		tied := i+1 < len(plans) && byMerit(p, plans[i+1]) == 0
@@ -72,9 +85,14 @@ func (e *exchange) findValues(p *plan) (*plan, error) {
 func (e *exchange) learn(v *vocabulary, f field, text string) error {
 	var result struct{ Values []any }
 	err := e.call("find_values", arguments{"dataset": f.in.ref(), "column": f.Name, "text": text, "limit": 100}, &result)
+	// Another table's name for a row rivals the dataset's own values: an album may bear its artist's name.
+	cost := f.in.hops * hopCost
+	if f.isLabel() {
+		cost = 0
+	}
 	for _, found := range result.Values {
 		if text, ok := found.(string); ok {
-			v.values.add(keyOf(questionOf(text).words), value{f, text}, f.in.hops*hopCost)
+			v.values.add(keyOf(questionOf(text).words), value{f, text}, cost)
 		}
 	}
 	return err
@@ -101,18 +119,17 @@ func (p *plan) searches() iter.Seq2[string, []field] {
 			case c.Type != host.Text:
 			case named(value{field: f}):
 				beside = append(beside, f)
-			case s.from == nil:
+			case s.from == nil || f.isLabel():
 				own = append(own, f)
-			case s.hops == 1 || slices.Contains(s.labels(), c):
+			case s.hops == 1:
 				linked = append(linked, f)
 			}
 		}
 	}
 	return func(yield func(string, []field) bool) {
-		for _, fields := range [][]field{beside, own, linked} {
-			if !yield(longest.root(), fields) {
-				return
-			}
+		// A number or a sign is a value only where the question says whose.
+		if yield(longest.root(), beside) && strings.ContainsFunc(longest.text, unicode.IsLetter) && yield(longest.root(), own) {
+			yield(longest.root(), linked)
 		}
 	}
 }
@@ -120,7 +137,7 @@ func (p *plan) searches() iter.Seq2[string, []field] {
 // isGrammar reports a word that is unknown only because the value that it goes with still is.
 func (p *plan) isGrammar(at int) bool {
 	length, _ := p.qualifier(at)
-	sets := []phrases{negations, isWords, isNot, joiners, versus}
+	sets := slices.AppendSeq([]phrases{negations, isWords, isNot, joiners, versus}, maps.Values(operators))
 	return !p.words[at].literal && (length > 0 || p.words[at].text == "than" ||
 		slices.ContainsFunc(sets, func(set phrases) bool { return set.match(p.from(at)) > 0 }))
 }
@@ -134,6 +151,11 @@ func (p *plan) namedNear(first, end int) func(value) bool {
 		length, fits := p.qualifier(at)
 		next := at + length
 		if length > 0 && !p.follows(at, groupWords) && slices.Contains([]int{next, p.past(next, isWords), p.past(next, isNot), p.past(next, prepositions)}, first) {
+			return fits
+		}
+	}
+	for _, at := range p.unknown {
+		if length, fits := p.qualifier(at); length > 0 {
 			return fits
 		}
 	}

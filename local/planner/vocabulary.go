@@ -19,7 +19,7 @@ const (
 
 var (
 	// moneyWords stand for one another, and for the first of moneyColumns, where nothing has their own name.
-	moneyWords   = []string{"revenue", "sale", "turnover", "spend", "spent", "spending"}
+	moneyWords   = []string{"revenue", "sale", "turnover", "spend", "spent", "spending", "selling"}
 	moneyColumns = []string{"revenue", "sale", "amount", "total", "totalamount"}
 )
 
@@ -37,7 +37,10 @@ type field struct {
 	in *source
 }
 
-type measure struct{ sql, title string } // sql may be a saved metric's name
+type measure struct {
+	sql, title string
+	saved      bool // sql is the name of a saved metric, or of a chart's
+}
 
 // value is text that a field holds.
 type value struct {
@@ -89,6 +92,7 @@ type vocabulary struct {
 	fields  lexicon[field]
 	events  lexicon[field] // "hired" for HireDate
 	metrics lexicon[measure]
+	money   *measure       // what a ranking goes by when the question does not say
 	values  lexicon[value] // those found so far
 	titles  lexicon[*page.ChartOutline]
 	charts  []*page.ChartOutline
@@ -174,7 +178,7 @@ func (v *vocabulary) addMeasures() {
 		if metric.Name == "count" {
 			continue
 		}
-		m := measure{metric.Name, spoken(metric.Name)}
+		m := measure{metric.Name, spoken(metric.Name), true}
 		for _, key := range []string{keyOf(split(metric.Name)), keyOf(split(metric.Label))} {
 			v.metrics.add(key, m, 0)
 			if slices.Contains(moneyWords, strings.TrimPrefix(key, "total")) {
@@ -189,6 +193,9 @@ func (v *vocabulary) addMeasures() {
 			}
 		}
 	}
+	if len(money) > 0 {
+		v.money = &money[0]
+	}
 	for _, key := range moneyWords {
 		if len(money) > 0 && len(v.fields[key])+len(v.tables[key]) == 0 {
 			v.metrics.add(key, money[0], partCost)
@@ -200,6 +207,8 @@ func (f field) isKey() bool {
 	parts := split(f.Name)
 	return f.PrimaryKey || f.References != "" || len(parts) > 0 && parts[len(parts)-1].text == "id"
 }
+
+func (f field) isLabel() bool { return slices.Contains(f.in.labels, f.FieldOutline) }
 
 // summable is false for another table's number, which would count once for each row that refers to it.
 func (f field) summable() bool { return f.Type == host.Number && f.in.from == nil && !f.isKey() }

@@ -37,7 +37,7 @@ type question struct {
 func questionOf(text string) question {
 	q := question{text: text}
 	mixedCase, quoted := strings.ContainsFunc(text, unicode.IsLower), false
-	for _, at := range token.FindAllStringSubmatchIndex(text, 40*mostWords) {
+	for _, at := range token.FindAllStringSubmatchIndex(text, mostBytes) {
 		written := text[at[0]:at[1]]
 		if strings.ContainsAny(written, `"“”`) {
 			quoted = !quoted
