@@ -1,5 +1,6 @@
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI := $(CACHE)/bin/golangci-lint
+AG_UI := local/server/testdata/ag-ui
 
 .PHONY: test-go lint-go bench-go
 test: test-go
@@ -7,7 +8,7 @@ lint: lint-go
 bench: bench-go
 
 # infra is the CDK app: it has no goroutines, and takes minutes to compile a second time for the race detector.
-test-go:
+test-go: $(AG_UI)/node_modules/.package-lock.json
 	go test -race ./shared/... ./local/...
 
 lint-go: $(GOLANGCI)
@@ -25,3 +26,6 @@ $(GOLANGCI):
 	else \
 	  GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION); \
 	fi
+
+$(AG_UI)/node_modules/.package-lock.json: $(AG_UI)/package-lock.json
+	cd $(AG_UI) && npm ci --ignore-scripts

@@ -60,6 +60,6 @@ func Command(registry *assemble.Registry, version string) *cobra.Command {
   loupe check --config loupe.yaml --live`,
 		Version: cmp.Or(version, "dev"), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(serveCommand(registry), askCommand(registry), checkCommand(registry), checkSQLCommand())
+	root.AddCommand(serveCommand(registry), askCommand(registry), checkCommand(registry), checkSQLCommand(), feedbackCommand())
 	return root
 }

@@ -12,6 +12,7 @@ import (
 
 const (
 	pageNote      = "The page that the person is looking at:\n"
+	asideNote     = "What the application says about its state:\n"
 	samePageNote  = "The page is the same as before."
 	noPageNote    = "No page comes with this question, so the earlier page's filters no longer apply."
 	leftOutResult = "This result is left out to save space. Call the tool again if you need it."
@@ -44,7 +45,7 @@ func conversation(history []chat.Exchange, zone *time.Location, budget, resultBy
 }
 
 func sizeOf(exchange chat.Exchange, page *string) (words, results int) {
-	words = utf8.RuneCountInString(exchange.Question)
+	words = utf8.RuneCountInString(exchange.Question) + utf8.RuneCountInString(exchange.Aside)
 	for _, step := range exchange.Steps {
 		if step.Context != "" && step.Context != *page {
 			words, *page = words+utf8.RuneCountInString(step.Context), step.Context
@@ -81,6 +82,9 @@ func (w *turnWriter) exchange(exchange chat.Exchange, bare bool) {
 	w.add(chat.RoleUser, chat.Text("Asked on "+exchange.AskedOn.In(w.zone).Format("Monday 2006-01-02 at 15:04")+", time zone "+w.zone.String()+"."))
 	if len(exchange.Steps) > 0 {
 		w.showPage(exchange.Steps[0].Context)
+	}
+	if exchange.Aside != "" {
+		w.add(chat.RoleUser, chat.Text(asideNote+prompt.Frame(exchange.Aside)))
 	}
 	w.add(chat.RoleUser, chat.Text(exchange.Question))
 	for n, step := range exchange.Steps {

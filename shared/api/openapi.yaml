@@ -309,6 +309,36 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/ai/ag-ui:
+    post:
+      operationId: ag-ui
+      summary: Run Loupe as an AG-UI 1.0 agent
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: A RunAgentInput; see docs/ag-ui.md.
+              required: [threadId, runId, messages]
+              properties:
+                threadId: {type: string, minLength: 1}
+                runId: {type: string, minLength: 1}
+                messages: {type: array, minItems: 1, items: {type: object}}
+      responses:
+        "200":
+          description: AG-UI events.
+          content: {text/event-stream: {}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}

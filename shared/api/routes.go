@@ -30,10 +30,11 @@ var (
 	PostToolResult = Route{Name: "tool-result", Method: http.MethodPost, Path: "/thread/{uuid}/tool-result", handle: (*Server).postToolResult}
 	PostFeedback   = Route{Name: "feedback", Method: http.MethodPost, Path: "/feedback", handle: (*Server).postFeedback}
 	SuggestPrompts = Route{Name: "suggested-prompts", Method: http.MethodPost, Path: "/suggested-prompts", CallsModel: true, handle: (*Server).suggestPrompts}
+	RunAgent       = Route{Name: "ag-ui", Method: http.MethodPost, Path: "/ag-ui", Streams: true, handle: (*Server).runAgent}
 )
 
 // Routes is the route table.
 var Routes = []Route{
 	ListAgents, ListModels, CreateThread, ListThreads, GetThread, UpdateThread, DeleteThread,
-	PostMessage, Stream, Cancel, PostToolResult, PostFeedback, SuggestPrompts,
+	PostMessage, Stream, Cancel, PostToolResult, PostFeedback, SuggestPrompts, RunAgent,
 }

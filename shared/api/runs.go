@@ -24,6 +24,7 @@ type Question struct {
 	Page        json.RawMessage   `json:"page_context,omitempty"`
 	ClientID    string            `json:"client_id,omitempty"`
 	ClientTools []chat.ClientTool `json:"client_tools,omitempty"`
+	aside       string
 }
 
 // Accepted is the result of PostMessage.
@@ -38,21 +39,24 @@ func (s *Server) postMessage(c *call) error {
 	if err := c.read(&question); err != nil {
 		return err
 	}
+	if err := s.check(&question); err != nil {
+		return err
+	}
 	run, err := s.accept(c, c.thread(), question)
 	return c.reply(http.StatusAccepted, Accepted{run.QuestionUUID, run.AnswerUUID, run.Run}, err)
 }
 
-// accept checks a question, stores it and starts its run.
-func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, error) {
-	err := cmp.Or(required("content", strings.TrimSpace(question.Content) != ""), atMost(maxContent, "content", question.Content),
-		atMost(maxID, "request_id", question.RequestID), atMost(maxID, "client_id", question.ClientID),
-		checkPage(&question.Page), checkClientTools(question.ClientTools))
-	if err != nil {
-		return chat.Run{}, err
-	}
+func (s *Server) check(question *Question) error {
 	if models := s.Config.ModelNames(); question.Model != "" && !slices.Contains(models, question.Model) {
-		return chat.Run{}, chat.Errorf(chat.Invalid, "Unknown model. Choose from: %s.", strings.Join(models, ", "))
+		return chat.Errorf(chat.Invalid, "Unknown model. Choose from: %s.", strings.Join(models, ", "))
 	}
+	return cmp.Or(required("content", strings.TrimSpace(question.Content) != ""), atMost(maxContent, "content", question.Content),
+		atMost(maxContent, "context", question.aside), atMost(maxID, "request_id", question.RequestID),
+		atMost(maxID, "client_id", question.ClientID), checkPage(&question.Page), checkClientTools(question.ClientTools))
+}
+
+// accept stores a checked question and starts its run.
+func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, error) {
 	if question.AgentKey == "" {
 		thread, err := s.Store.Thread(c.Context(), c.user.ID, threadID)
 		if err != nil {
@@ -65,7 +69,7 @@ func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, 
 		return chat.Run{}, err
 	}
 	run, err := s.Store.Accept(c.Context(), store.Question{
-		Thread: threadID, Content: question.Content, RequestID: question.RequestID, Token: c.token, Timeout: profile.Limits.Timeout(),
+		Thread: threadID, Content: question.Content, Aside: question.aside, RequestID: question.RequestID, Token: c.token, Timeout: profile.Limits.Timeout(),
 		Input: chat.Input{User: c.user, AgentKey: key, Model: question.Model, Page: question.Page,
 			ClientID: question.ClientID, ClientTools: question.ClientTools},
 	})

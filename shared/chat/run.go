@@ -45,6 +45,7 @@ type Input struct {
 // Exchange is a question and the steps taken to answer it, as kept for the model.
 type Exchange struct {
 	Question string    `json:"question,omitempty"`
+	Aside    string    `json:"aside,omitempty"` // untrusted context from an application that is not Superset
 	AskedOn  time.Time `json:"asked_on,omitzero"`
 	Steps    []Step    `json:"-"`
 }

@@ -15,6 +15,7 @@ type Question struct {
 	chat.Input
 	Thread    string
 	Content   string
+	Aside     string // see chat.Exchange
 	RequestID string // when set, asking again returns the same run
 	Token     string
 	Timeout   time.Duration
@@ -33,7 +34,7 @@ func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, er
 		if err != nil {
 			return err
 		}
-		if thread.LastRun != "" && (question.RequestID != "" || thread.LastRun == id) {
+		if thread.LastRun != "" && (question.RequestID != "" || thread.LastRun == id) { // the latter when our own commit landed unseen
 			if earlier, err := s.run(ctx, thread.UUID, id); chat.CodeOf(err) != chat.NotFound {
 				run = earlier.Run
 				return err
@@ -101,7 +102,7 @@ func (s *Store) acceptWrites(thread threadRecord, record *runRecord, question Qu
 		put(messageKey(run, answerSlot), chat.Message{UUID: run.AnswerUUID, Role: chat.RoleAssistant,
 			Status: chat.Pending, CreatedOn: run.CreatedOn, Extra: extra}),
 		put(answerKey(run.Owner, run.AnswerUUID), run.RunRef),
-		put(stepKey(run, -1), chat.Exchange{Question: question.Content, AskedOn: run.CreatedOn}),
+		put(stepKey(run, -1), chat.Exchange{Question: question.Content, Aside: question.Aside, AskedOn: run.CreatedOn}),
 		put(inputKey(run), question.Input).until(logExpiry(run)),
 		put(tokenKey(run), sealed).until(logExpiry(run)),
 		put(activeKey(run.Run), run.RunRef),

@@ -36,10 +36,15 @@ func (s *Store) bury(ctx context.Context, thread threadRecord) error {
 			return err
 		}
 	}
-	return s.commit(ctx,
+	writes := []Write{
 		remove(thread.key()).when(thread.revision),
 		remove(ageKey(thread.UUID, thread.Oldest)),
-		put(trashKey(thread.UUID), owned{thread.Owner, thread.UUID}))
+		put(trashKey(thread.UUID), owned{thread.Owner, thread.UUID}),
+	}
+	if thread.Alias != "" {
+		writes = append(writes, remove(aliasKey(thread.Owner, thread.Alias)))
+	}
+	return s.commit(ctx, writes...)
 }
 
 // Purge removes all that belongs to a deleted thread. It may be repeated, and does nothing to a live thread.

@@ -27,6 +27,7 @@ const (
 	inputPrefix   = "I#"
 	tokenPrefix   = "K#"
 	chunkPrefix   = "C#"
+	aliasPrefix   = "A#"
 	budgetPrefix  = "B#"
 	activePrefix  = "ACTIVE#"
 	agePrefix     = "AGE#"
@@ -52,6 +53,8 @@ func threadKey(owner, thread string) Key { return Key{userPrefix + owner, thread
 // answerKey leads from a message's UUID to its run.
 func answerKey(owner, message string) Key { return Key{userPrefix + owner, messagePrefix + message} }
 
+func aliasKey(owner, alias string) Key { return Key{userPrefix + owner, aliasPrefix + alias} }
+
 func budgetKey(owner, name string) Key { return Key{userPrefix + owner, budgetPrefix + name} }
 
 func runKey(thread, run string) Key { return Key{threadPrefix + thread, runPrefix + run} }
@@ -73,6 +76,13 @@ func exchangeKey(prefix string, run chat.Run, rest string) Key {
 	return Key{threadPrefix + run.Thread, prefix + number(run.Exchange) + "#" + rest}
 }
 
+// exchangeOf reverses exchangeKey.
+func exchangeOf(key Key) int {
+	_, rest, _ := strings.Cut(key.Sort, "#")
+	exchange, _ := strconv.Atoi(rest[:min(digits, len(rest))])
+	return exchange
+}
+
 func messageKey(run chat.Run, slot int) Key {
 	return exchangeKey(messagePrefix, run, strconv.Itoa(slot))
 }
@@ -91,8 +101,7 @@ func framesKey(run chat.Run, seq int) Key {
 
 // chunkKey addresses a piece of an exchange's item that is too large for the table.
 func chunkKey(of Item, index int) Key {
-	exchange := of.Sort[len(chunkPrefix) : len(chunkPrefix)+digits]
-	return Key{of.Partition, chunkPrefix + exchange + "#" + of.Revision + "#" + number(index)}
+	return Key{of.Partition, chunkPrefix + number(exchangeOf(of.Key)) + "#" + of.Revision + "#" + number(index)}
 }
 
 func prefixed(partition, prefix string) Span {

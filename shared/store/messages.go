@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -114,27 +113,4 @@ func (s *Store) catchUp(ctx context.Context, thread string, answer *chat.Message
 	transcript, err := s.transcript(ctx, run.Run)
 	transcript.Fill(answer, run.Run)
 	return err
-}
-
-var errNoAnswer = chat.Errorf(chat.NotFound, "There is no such answer. It may have been deleted or have expired.")
-
-// Rate stores the owner's feedback on an answer, replacing any earlier one.
-func (s *Store) Rate(ctx context.Context, owner, messageUUID string, liked bool, comment string) error {
-	if !isID(messageUUID) {
-		return errNoAnswer
-	}
-	var ref chat.RunRef
-	if _, err := s.get(ctx, answerKey(owner, messageUUID), &ref); errors.Is(err, ErrNoItem) {
-		return errNoAnswer
-	} else if err != nil {
-		return err
-	}
-	return retry(ctx, func() error {
-		thread, run, err := s.ownedRun(ctx, owner, ref.Thread, ref.Run)
-		if err != nil {
-			return err
-		}
-		return s.commit(ctx, check(thread.key(), thread.revision),
-			put(messageKey(run.Run, feedbackSlot), chat.Feedback{Liked: liked, Comment: comment, CreatedOn: now()}))
-	})
 }

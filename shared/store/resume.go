@@ -52,6 +52,21 @@ func (s *Store) Resolve(ctx context.Context, owner, thread, id, token string, re
 	return run.Run, resumed, err
 }
 
+// Pending returns the calls that a run is waiting for.
+func (s *Store) Pending(ctx context.Context, run chat.Run) (pending []chat.ClientCall, err error) {
+	if run.Status != chat.Waiting {
+		return nil, nil
+	}
+	var step chat.Step
+	_, err = s.get(ctx, stepKey(run, run.Step), &step)
+	for _, call := range step.Calls {
+		if call.State == chat.CallWaiting {
+			pending = append(pending, *call.Asked)
+		}
+	}
+	return pending, err
+}
+
 // askedCall finds a call that the browser was asked about, and the step that holds it.
 func (s *Store) askedCall(ctx context.Context, run chat.Run, id string) (*chat.Step, *chat.Call, error) {
 	steps, err := list[chat.Step](ctx, s, exchanges(run.Thread, historyPrefix, run.Exchange, run.Exchange))

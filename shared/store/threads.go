@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,7 +17,8 @@ type threadRecord struct {
 	Exchanges int       `json:"exchanges"`
 	Pruned    int       `json:"pruned,omitempty"` // exchanges before this one are gone
 	LastRun   string    `json:"last_run,omitempty"`
-	Oldest    time.Time `json:"oldest"`             // nothing in the thread is older; its place in the age index
+	Oldest    time.Time `json:"oldest"` // nothing in the thread is older; its place in the age index
+	Alias     string    `json:"alias,omitempty"`
 	QuotedOn  time.Time `json:"quoted_on,omitzero"` // when the title quotes a question, it expires with it
 
 	revision string
@@ -61,14 +63,42 @@ func (s *Store) thread(ctx context.Context, owner, id string) (threadRecord, err
 	return thread, err
 }
 
-// CreateThread starts an empty thread.
-func (s *Store) CreateThread(ctx context.Context, owner, title, agentKey string) (chat.Thread, error) {
+func newThread(owner, title, agentKey string) threadRecord {
 	created := now()
-	thread := threadRecord{Owner: owner, Oldest: created, Thread: chat.Thread{
+	return threadRecord{Owner: owner, Oldest: created, Thread: chat.Thread{
 		UUID:  uuid.Must(uuid.NewV7()).String(), // sorts by age
 		Title: title, Status: chat.Active, AgentKey: agentKey, CreatedOn: created, ChangedOn: created,
 	}}
+}
+
+// CreateThread starts an empty thread.
+func (s *Store) CreateThread(ctx context.Context, owner, title, agentKey string) (chat.Thread, error) {
+	thread := newThread(owner, title, agentKey)
 	return thread.Thread, s.commit(ctx, append(s.ageWrites(thread), thread.write())...)
+}
+
+// NamedThread returns the UUID of the owner's thread that a client knows by a name of its own, or by its
+// UUID. A name that is new to this owner starts a thread.
+func (s *Store) NamedThread(ctx context.Context, owner, name string) (id string, err error) {
+	if _, err := s.thread(ctx, owner, name); chat.CodeOf(err) != chat.NotFound {
+		return name, err
+	}
+	alias := uuid.NewSHA1(uuid.NameSpaceURL, []byte(name)).String()
+	err = retry(ctx, func() error {
+		if _, err := s.get(ctx, aliasKey(owner, alias), &id); errors.Is(err, ErrNoItem) {
+			thread := newThread(owner, "", "")
+			id, thread.Alias = thread.UUID, alias
+			return s.commit(ctx, append(s.ageWrites(thread), thread.write(), put(aliasKey(owner, alias), id).when(Absent))...)
+		} else if err != nil {
+			return err
+		}
+		thread, err := s.storedThread(ctx, owner, id)
+		if err != nil || !s.expired(thread.ChangedOn) {
+			return err
+		}
+		return cmp.Or(s.bury(ctx, thread), ErrCondition) // which frees the name
+	})
+	return id, err
 }
 
 // Thread returns one of the owner's threads.

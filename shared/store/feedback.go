@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+var errNoAnswer = chat.Errorf(chat.NotFound, "There is no such answer. It may have been deleted or have expired.")
+
+// Rate stores the owner's feedback on an answer, replacing any earlier one.
+func (s *Store) Rate(ctx context.Context, owner, messageUUID string, liked bool, comment string) error {
+	if !isID(messageUUID) {
+		return errNoAnswer
+	}
+	var ref chat.RunRef
+	if _, err := s.get(ctx, answerKey(owner, messageUUID), &ref); errors.Is(err, ErrNoItem) {
+		return errNoAnswer
+	} else if err != nil {
+		return err
+	}
+	return retry(ctx, func() error {
+		thread, run, err := s.ownedRun(ctx, owner, ref.Thread, ref.Run)
+		if err != nil {
+			return err
+		}
+		return s.commit(ctx, check(thread.key(), thread.revision),
+			put(messageKey(run.Run, feedbackSlot), chat.Feedback{Liked: liked, Comment: comment, CreatedOn: now()}))
+	})
+}
+
+// EachReview visits every rated answer of every user, for an operator. It reads the age index, and scans nothing.
+func (s *Store) EachReview(ctx context.Context, visit func(chat.Review) error) error {
+	return eachIndexed(ctx, s, agePrefix, afterAll, func(entry owned) error {
+		span := prefixed(threadPrefix+entry.Thread, messagePrefix)
+		span.KeysOnly = true
+		items, err := s.table.Range(ctx, span)
+		for _, item := range items {
+			at := chat.Run{RunRef: chat.RunRef{Thread: entry.Thread}, Exchange: exchangeOf(item.Key)}
+			if err == nil && item.Key == messageKey(at, feedbackSlot) {
+				err = s.review(ctx, entry.Owner, at, visit)
+			}
+		}
+		return err
+	})
+}
+
+func (s *Store) review(ctx context.Context, owner string, at chat.Run, visit func(chat.Review) error) error {
+	var question, answer chat.Message
+	var feedback chat.Feedback
+	for slot, record := range []any{questionSlot: &question, answerSlot: &answer, feedbackSlot: &feedback} {
+		if _, err := s.get(ctx, messageKey(at, slot), record); errors.Is(err, ErrNoItem) { // it is being pruned
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	if s.expired(question.CreatedOn) {
+		return nil
+	}
+	return visit(chat.NewReview(owner, at.Thread, question, answer, feedback))
+}
