@@ -1,4 +1,4 @@
-SQLGLOT_VERSION := 30.41.0
+SQLGLOT_VERSION := 30.35.0
 SQLGLOT := $(CACHE)/sqlglot-$(SQLGLOT_VERSION)
 SQL_CORPUS := ../shared/data/sql-corpus.jsonl
 GUARD_FUZZ_TIME ?= 30s

@@ -66,7 +66,9 @@ func (w *walker) screenCall(i int) error {
 		if name == "identifier" && w.engines.may(snowflake|spark) {
 			return w.screenIdentifier(i)
 		}
-		effect = w.callEffect(name)
+		if effect = w.callEffect(name); name == "last_insert_id" && w.key(i+2) != ")" {
+			effect = changesServer // given an argument, it sets the value
+		}
 	case before == "." && w.engines.may(postgres|redshift):
 		// x.f is another way to write f(x).
 		if effect = effects.find(t.folded(), postgres); effect == "" && w.key(i-2) == ")" {
@@ -117,13 +119,13 @@ func (w *walker) callEffect(name string) string {
 func (w *walker) screenIdentifier(i int) error {
 	end := w.next(i + 1)
 	isCall := w.key(end) == "("
-	if w.at(i+2).kind == stringToken && end == i+4 {
+	if w.at(i+2).spellsName() && end == i+4 {
 		parts := splitName(fold(w.at(i + 2).text))
 		name := parts[len(parts)-1]
 		if name != "nextval" && (!isCall || w.callEffect(name) == "" && name != "identifier") {
 			return nil
 		}
-	} else if !isCall {
+	} else if !isCall && !w.at(i+2).escaped {
 		return nil
 	}
 	return errors.New("IDENTIFIER(...) may name a function or sequence with an effect; write the name itself")

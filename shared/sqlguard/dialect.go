@@ -94,7 +94,7 @@ const (
 var dialects = map[string]dialect{
 	"postgres": newDialect(postgres, postgresRules, backslashInSingle),
 	"redshift": newDialect(redshift, postgresRules|backslashInSingle|hashNames, backslashInSingle, hashNames, nestedComments, bracketNames),
-	"duckdb":   newDialect(duckdb, postgresRules),
+	"duckdb":   newDialect(duckdb, postgresRules, backtickNames), // version 2 takes backticks
 	"mysql": newDialect(mysql,
 		backslashes|doubleQuotedStrings|backtickNames|digitNames|atVariables|hashComments|dashesNeedSpace|runnableComments|parsedHints,
 		backslashInSingle, backslashInDouble, doubleQuotedStrings),

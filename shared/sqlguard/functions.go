@@ -35,7 +35,7 @@ var effects = indexFunctions([]functionRule{
 	{postgres | redshift, takesLock, "pg_advisory_* pg_try_advisory_*"},
 	{postgres | redshift, waits, "pg_sleep*"},
 	{postgres | redshift, usesFiles, `lo_import lo_export pg_read_file* pg_read_binary_file pg_stat_file pg_ls_* pg_logdir_ls
-		pg_file_write pg_file_read pg_file_rename pg_file_unlink pg_file_sync pg_file_length get_raw_page bt_page_items`},
+		pg_file_write pg_file_read pg_file_rename pg_file_unlink pg_file_sync pg_file_length get_raw_page bt_page_items xslt_process`},
 	{postgres | redshift, reachesOut, "dblink* http_get http_post http_put http_patch http_delete http_head http_set_curlopt"},
 	{postgres | redshift, runsText, `query_to_xml* cursor_to_xml* ts_stat ts_rewrite crosstab* connectby xpath_table
 		run_command_on_* pg_background_*`},
@@ -65,6 +65,7 @@ var effects = indexFunctions([]functionRule{
 	{snowflake, administers, "system$*"},
 	{snowflake, advancesSequence, "getnextval"},
 	{snowflake, runsText, "to_query execute_ai_evaluation"},
+	{snowflake, changesData, "finetune"},
 	{snowflake, usesFiles, "get_presigned_url build_scoped_file_url"},
 
 	{tsql, reachesOut, "openquery openrowset opendatasource"},
@@ -80,8 +81,8 @@ var effects = indexFunctions([]functionRule{
 
 	{clickhouse, usesFiles, `url urlcluster file filecluster filesystem s3 s3cluster gcs oss cosn hdfs* azureblobstorage* iceberg icebergs3* icebergazure*
 		iceberghdfs* iceberglocal* icebergcluster deltalake* hudi* paimon* sqlite catboostevaluate`},
-	{clickhouse, reachesOut, "remote remotesecure cluster clusterallreplicas mysql postgresql mongodb redis jdbc odbc hive ytsaurus arrowflight"},
-	{clickhouse, runsText, "executable eval"},
+	{clickhouse, reachesOut, "remote remotesecure cluster clusterallreplicas mysql postgresql mongodb redis jdbc odbc hive ytsaurus arrowflight bigquery elasticsearch"},
+	{clickhouse, runsText, "executable eval python"},
 	{clickhouse, waits, "sleep sleepeachrow"},
 	{clickhouse, advancesSequence, "generateserialid"},
 

@@ -117,7 +117,7 @@ func (l *lexer) escapeString(body int) {
 
 func (l *lexer) dollarQuote() bool {
 	i, rule := l.pos+1, dollarQuotes
-	for isLetter(l.byteAt(i)) || i > l.pos+1 && isDigit(l.byteAt(i)) {
+	for isLetter(l.byteAt(i)) || isDigit(l.byteAt(i)) && (i > l.pos+1 || l.has(looseDollarTags)) {
 		i, rule = i+1, dollarTags
 	}
 	if l.byteAt(i) == '$' && l.has(rule) {
@@ -140,7 +140,7 @@ func (l *lexer) quoted(body int, q quoting) {
 		body = len(l.sql)
 	}
 	var value []byte // the decoded text before offset copied
-	copied := body
+	copied, escaped := body, false
 	for i := body; i < len(l.sql); {
 		switch c := l.sql[i]; {
 		case c == '\\' && i+1 < len(l.sql) && l.has(q.backslash):
@@ -155,7 +155,7 @@ func (l *lexer) quoted(body int, q quoting) {
 			}
 			value = append(append(value, l.sql[copied:i]...), decoded...)
 			i += size
-			copied = i
+			copied, escaped = i, true
 		case c != q.closer[0] || !strings.HasPrefix(l.sql[i:], q.closer):
 			i++
 		case q.doubles && l.byteAt(i+1) == c:
@@ -168,6 +168,7 @@ func (l *lexer) quoted(body int, q quoting) {
 				text = string(value) + text
 			}
 			l.emit(q.kind, i+len(q.closer), text, "")
+			l.tokens[len(l.tokens)-1].escaped = escaped
 			return
 		}
 	}

@@ -155,7 +155,7 @@ func (w *walker) gatherName(i int, usual bool) {
 		}
 	}
 	name := t.key // already in lower case
-	if name == "" || len(name) != len(w.name(t)) {
+	if name == "" || !isASCII(t.text) || len(name) != len(w.name(t)) {
 		name = strings.ToLower(w.name(t))
 	}
 	if t.kind == stringToken || w.engines.may(bigquery|spark) && strings.Contains(name, ".") {
@@ -167,7 +167,7 @@ func (w *walker) gatherName(i int, usual bool) {
 	if t.kind == quotedToken && usual && w.engines.is(sqlite) && t.inCondition && w.key(i-1) != "." && w.key(i+1) != "." {
 		w.found.literals.add(t.text) // SQLite reads "text" as a string when no column has that name
 	}
-	w.found.star = w.found.star || w.isWholeRow(i)
+	w.found.star = w.found.star || w.isWholeRow(i, fold(name))
 	if name == "enable_global_with_statement" && w.engines.may(clickhouse) {
 		w.computedName(i) // it changes which names are CTEs
 	}
@@ -180,14 +180,13 @@ func (w *walker) gatherName(i int, usual bool) {
 func (w *walker) gatherCall(i int) {
 	switch name := w.at(i).folded(); {
 	case name == "identifier" && w.engines.may(snowflake|spark):
-		if w.at(i+2).kind != stringToken || w.key(i+3) != ")" || w.key(i+4) == "." || w.key(i-1) == "." {
+		if !w.at(i+2).spellsName() || w.key(i+3) != ")" || w.key(i+4) == "." || w.key(i-1) == "." {
 			w.computedName(i)
 		}
 	case name == "columns" && w.at(i-1).kind != stringToken:
 		w.star()
 	case readsByName.find(name, w.engines) != "":
-		// A number there is an object id.
-		if name := w.at(i + 2); name.kind != stringToken || strings.Trim(name.text, "0123456789") == "" || w.key(i+3) != "," && w.key(i+3) != ")" {
+		if !w.at(i+2).spellsName() || w.key(i+3) != "," && w.key(i+3) != ")" {
 			w.computedName(i)
 		}
 		w.found.addTable(splitName(w.at(i + 2).text))

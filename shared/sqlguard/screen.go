@@ -122,7 +122,7 @@ var (
 	batchVerbs = words(`add alter backup begin break bulk checkpoint close commit continue create dbcc deallocate declare delete deny
 		drop exec execute fetch goto grant if insert kill merge open print raiserror readtext reconfigure restore return revert
 		revoke rollback save set setuser shutdown trigger truncate update updatetext use waitfor while writetext`)
-	lockingHints = words("updlock xlock tablock tablockx holdlock")
+	lockingHints = words("updlock xlock tablock tablockx holdlock serializable repeatableread")
 )
 
 // screenBatch refuses a word that would start another statement of a T-SQL batch.

@@ -33,9 +33,8 @@ var rowTakers = words(`to_json to_jsonb row_to_json json_agg jsonb_agg json_agg_
 	concat quote_literal quote_nullable record_out record_send json_build_array jsonb_build_array min max`)
 
 // isWholeRow reports whether the name at i is a table or alias used as a value.
-func (w *walker) isWholeRow(i int) bool {
+func (w *walker) isWholeRow(i int, name string) bool {
 	t := w.at(i)
-	name := t.folded()
 	switch {
 	case t.declares || w.key(i-1) == "as":
 		return false

@@ -205,6 +205,9 @@ func (w *walker) table(i int) error {
 	if err := w.refuseSource(i, end); err != nil || w.found == nil {
 		return err
 	}
+	if t := w.at(i); t.kind == stringToken && w.engines.is(snowflake) && !t.spellsName() {
+		w.computedName(i)
+	}
 	parts := w.path(i)
 	w.rowNames.add(fold(parts[len(parts)-1]))
 	if len(parts) > 1 || w.key(end) == "(" || !w.isCTE(i) {

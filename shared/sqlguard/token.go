@@ -25,6 +25,7 @@ type token struct {
 	start, end int32  // byte offsets
 	closer     int32  // for an opening bracket, the index of its partner
 	kind       tokenKind
+	escaped    bool // the value was decoded from a backslash escape
 
 	declares    bool // names a table, alias or CTE, and so is neither a value nor a call
 	inCondition bool
@@ -32,6 +33,13 @@ type token struct {
 
 func (t *token) isName() bool {
 	return t.kind == wordToken || t.kind == memberToken || t.kind == quotedToken
+}
+
+// spellsName reports whether the token is a string from which every engine
+// would read the same name: one with no escape or comment, and no object id.
+func (t *token) spellsName() bool {
+	return t.kind == stringToken && !t.escaped && !strings.Contains(t.text, "/*") && !strings.Contains(t.text, "--") &&
+		strings.Trim(t.text, "0123456789") != ""
 }
 
 func (t *token) opens() bool { return t.closer != 0 }
@@ -62,12 +70,19 @@ var expectsOperand = words(`select distinct from join where having on by as and 
 // fold lowers the case of a name. It goes by way of upper case because some
 // engines match keywords so, which makes a dotless ı an I.
 func fold(name string) string {
-	for i := range len(name) {
-		if name[i] >= utf8.RuneSelf {
-			return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
+	if isASCII(name) {
+		return strings.ToLower(name)
+	}
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
 		}
 	}
-	return strings.ToLower(name)
+	return true
 }
 
 // lowerASCII keeps every byte offset.
