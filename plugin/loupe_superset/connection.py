@@ -69,7 +69,9 @@ def fault(database: Any) -> str | None:
     name = database.database_name
     if database.backend != "postgresql":
         advice = "Give Superset a role that can only read: a function that writes looks like a read."
-        return f"The database {name} allows DML, so its role can probably write. {advice}" if database.allow_dml else None
+        return (
+            f"The database {name} allows DML, so its role can probably write. {advice}" if database.allow_dml else None
+        )
     try:
         with database.get_raw_connection() as raw:
             cursor = raw.cursor()

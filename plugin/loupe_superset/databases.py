@@ -122,7 +122,9 @@ def columns(where: Namespace, name: str) -> list[dict[str, Any]]:
             for column, target in zip(key["constrained_columns"], key["referred_columns"], strict=False)
         }
     dialect = database.get_dialect()
-    types = [database.db_engine_spec.column_datatype_to_string(c["type"], dialect) if _is_typed(c) else "" for c in found]
+    types = [
+        database.db_engine_spec.column_datatype_to_string(c["type"], dialect) if _is_typed(c) else "" for c in found
+    ]
     return [
         {
             "name": column["column_name"],

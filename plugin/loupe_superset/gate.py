@@ -84,5 +84,7 @@ def _stamp(response: Response) -> Response:
         response.headers["Cache-Control"] = "no-store"
     if "loupe_expires" in g:
         response.headers["X-Loupe-Expires-In"] = str(int(g.loupe_expires - time.time()))
-        response.headers["X-Loupe-Max-Rows"] = str(current_app.config["SQL_MAX_ROW"])  # a chart query stops there, unsaid
+        response.headers["X-Loupe-Max-Rows"] = str(
+            current_app.config["SQL_MAX_ROW"]
+        )  # a chart query stops there, unsaid
     return response

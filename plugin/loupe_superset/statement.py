@@ -22,7 +22,9 @@ def refusal() -> str:
     RLS_IN_SQLLAB changes nothing: it misses views, functions and a table's name in another case.
     """
     if rls.binds():
-        return "row-level security limits the rows that you may see, and Superset cannot be relied on to apply it to SQL"
+        return (
+            "row-level security limits the rows that you may see, and Superset cannot be relied on to apply it to SQL"
+        )
     if not security_manager.can_access("can_execute_sql_query", "SQLLab"):
         return "your Superset roles do not include SQL Lab"
     return ""
