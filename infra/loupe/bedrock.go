@@ -1,0 +1,52 @@
+package loupe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+var invokeModel = []string{"bedrock:InvokeModelWithResponseStream"}
+
+// geographies start the id of an inference profile, which routes to one model in several regions.
+var geographies = []string{"us", "us-gov", "eu", "apac", "jp", "au", "ca", "in", "global"}
+
+// grantBedrock allows the configured models and their fallbacks, and no others.
+func (l *Loupe) grantBedrock(role awsiam.Role) {
+	for _, tier := range config.TierNames {
+		for _, model := range l.Config.Tier(tier).Models() {
+			if provider := l.Config.Providers[model.Provider]; provider.Kind == "bedrock" && !provider.APIKey.IsSet() {
+				l.grantModel(role, cmp.Or(provider.Region, *l.stack().Region()), model.Model)
+			}
+		}
+	}
+}
+
+func (l *Loupe) grantModel(role awsiam.Role, region, id string) {
+	resource := id
+	geography, model, _ := strings.Cut(id[strings.LastIndexByte(id, '/')+1:], ".")
+	routed := slices.Contains(geographies, geography)
+	switch {
+	case strings.HasPrefix(id, "arn:"):
+	case routed:
+		resource = l.arn("bedrock", region, *l.stack().Account(), "inference-profile/"+id)
+	default:
+		resource = l.arn("bedrock", region, "", "foundation-model/"+id)
+	}
+	allow(role, invokeModel, resource)
+
+	switch {
+	case routed:
+		allow(role, invokeModel, l.arn("bedrock", "*", "", "foundation-model/"+model))
+	case strings.Contains(id, ":application-inference-profile/"): // whose name does not tell its model
+		allow(role, invokeModel, l.arn("bedrock", "*", "", "foundation-model/*")).
+			AddCondition(new("StringEquals"), map[string]string{"bedrock:InferenceProfileArn": id})
+	default:
+		return
+	}
+	excuseWildcard(role, `:bedrock:\*::foundation-model\/`, "An inference profile needs its model in every region that it routes to.")
+}

@@ -1,0 +1,118 @@
+// Package loupe is a CDK construct that deploys Loupe.
+package loupe
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsapigateway"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsappsync"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsdynamodb"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctions"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+// Props configure a deployment. Only the first two are required.
+type Props struct {
+	// ConfigFile is the path of the YAML configuration.
+	ConfigFile string
+	// Binaries is a folder with a linux/arm64 binary for each folder of functions/, as `go build -o` leaves
+	// them. A module that extends Loupe builds its own step, stream-inline and suggested-prompts into it.
+	Binaries string
+
+	// Network, if set, holds the functions that call Superset.
+	Network *Network
+	// RequestsPerSecond throttles each route, with bursts of twice as many. The default is 100.
+	RequestsPerSecond int
+	// LogRetention is one month by default.
+	LogRetention awslogs.RetentionDays
+	// Tune, if set, may change a function, named as its folder is, before it is created.
+	Tune func(name string, props *awslambda.FunctionProps)
+}
+
+// Network is the way to a private Superset. Its subnets also need a way to AWS and to the model.
+type Network struct {
+	Vpc            awsec2.IVpc
+	Subnets        []awsec2.ISubnet
+	SecurityGroups []awsec2.ISecurityGroup // by default each function gets its own
+}
+
+// Loupe is a deployment. Its resources are there to be granted, watched or given a domain.
+type Loupe struct {
+	Construct constructs.Construct
+	Config    *config.Config
+	API       awsapigateway.RestApi
+	Table     awsdynamodb.Table
+	Functions map[string]awslambda.Function
+	Machine   awsstepfunctions.StateMachine // nil in inline mode
+	Alarms    awssns.Topic
+
+	props       Props
+	bundles     map[string]string // each function's folder, until the CDK has copied it
+	tokenKey    awskms.Key
+	events      awsappsync.EventApi
+	channels    awsappsync.ChannelNamespace
+	deadLetters awssqs.Queue
+}
+
+// New checks the configuration and adds Loupe to a stack.
+func New(scope constructs.Construct, id string, props Props) (*Loupe, error) {
+	cfg, err := config.Load(props.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	if err := Check(cfg); err != nil {
+		return nil, err
+	}
+	props.RequestsPerSecond = cmp.Or(props.RequestsPerSecond, 100)
+	props.LogRetention = cmp.Or(props.LogRetention, awslogs.RetentionDays_ONE_MONTH)
+	l := &Loupe{Config: cfg, Functions: map[string]awslambda.Function{}, props: props}
+
+	staging, err := os.MkdirTemp("", "loupe-functions")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(staging)
+	functions := l.functions()
+	if err := l.bundle(staging, functions); err != nil {
+		return nil, err
+	}
+
+	l.Construct = constructs.NewConstruct(scope, &id)
+	l.addStorage()
+	l.addEvents()
+	for _, function := range functions {
+		l.addFunction(function)
+	}
+	if cfg.Execution == config.Worker {
+		l.addLoop(functions)
+	}
+	l.addTriggers()
+	l.addGateway()
+	l.addMonitoring()
+	return l, nil
+}
+
+// longestRun is the most that any profile lets a run work.
+func (l *Loupe) longestRun() time.Duration {
+	var longest time.Duration
+	for key := range l.Config.Profiles {
+		profile, _ := l.Config.Profile(key)
+		longest = max(longest, profile.Limits.Timeout())
+	}
+	return longest
+}
+
+func (l *Loupe) stack() awscdk.Stack { return awscdk.Stack_Of(l.Construct) }
+
+func duration(d time.Duration) awscdk.Duration { return awscdk.Duration_Seconds(new(d.Seconds())) }

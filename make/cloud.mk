@@ -1,0 +1,87 @@
+# The functions, the stack, and their rehearsal on an emulator. docs/deploy.md explains the variables.
+MINISTACK_VERSION := 1.5.33
+SAM_VERSION := 1.170.0
+CFN_LINT_VERSION := 1.58.0
+CDK_VERSION := 2.1149.0
+
+STACK ?= Loupe
+FUNCTIONS := $(CACHE)/functions
+INFRA := $(CACHE)/bin/loupe-infra
+CDK := $(CACHE)/cdk/node_modules/.bin/cdk
+SAM := $(CACHE)/sam/bin/sam
+MINISTACK := $(CACHE)/ministack/bin/ministack
+UV := $(CACHE)/uv/bin/uv
+INFRA_FLAGS = -stack '$(STACK)' -alarm-email '$(ALARM_EMAIL)' -vpc '$(VPC)' -subnets '$(SUBNETS)' -security-groups '$(SECURITY_GROUPS)'
+# lambda.norpc leaves out net/rpc, whose reflection stops the linker from dropping unused code.
+BUILD_FUNCTIONS := go build -tags lambda.norpc -ldflags '-s -w' -buildvcs=false
+
+export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
+
+.PHONY: functions functions-native infra synth cdk-app deploy sam-invoke sam-start-api test-infra test-template test-cloud bench-cloud
+
+functions:
+	@echo "Building the functions for arm64; the first time takes several minutes"
+	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 $(BUILD_FUNCTIONS) -o $(FUNCTIONS)/arm64/ ./functions/...
+
+functions-native:
+	$(BUILD_FUNCTIONS) -o $(FUNCTIONS)/native/ ./functions/...
+
+infra:
+	@command -v node >/dev/null || { echo "The CDK needs Node.js 20 or later: see https://nodejs.org."; exit 1; }
+	go build -ldflags '-s -w' -buildvcs=false -o $(INFRA) ./infra
+
+synth: functions infra ## Write the stack to cdk.out/ (CONFIG=FILE, or the example); needs no account
+	rm -rf cdk.out
+	$(INFRA) $(INFRA_FLAGS) -binaries $(FUNCTIONS)/arm64 -rehearsal -config '$(or $(CONFIG),infra/example.yaml)'
+
+# What cdk.json runs. Unlike synth, it has no example to fall back on, and checks before it builds.
+cdk-app: infra
+	$(INFRA) $(INFRA_FLAGS) -check -config '$(CONFIG)'
+	go run ./local/loupe check --config '$(CONFIG)'
+	$(MAKE) functions
+	$(INFRA) $(INFRA_FLAGS) -binaries $(FUNCTIONS)/arm64 -config '$(CONFIG)'
+
+deploy: cdk-app $(CDK) ## Deploy to the AWS account of your credentials (CONFIG=FILE)
+	$(CDK) deploy --app cdk.out --no-notices --outputs-file $(CACHE)/outputs.json $(ARGS)
+	@echo; echo "Add these lines to the end of superset_config.py, and restart Superset:"; echo
+	@node -p 'require("$(CACHE)/outputs.json")["$(STACK)"].SupersetConfig.replaceAll("; ", "\n")'
+
+sam-invoke: $(SAM) ## Run one function of cdk.out/ on its sample event, in Docker (FUNCTION=NAME)
+	$(SAM) local invoke '$(FUNCTION)' --template cdk.out/$(STACK).template.json --event '$(or $(EVENT),events/$(FUNCTION).json)' $(ARGS)
+
+sam-start-api: $(SAM) ## Serve the routes of cdk.out/, in Docker
+	$(SAM) local start-api --template cdk.out/$(STACK).template.json $(ARGS)
+
+test: test-infra
+test-infra:
+	go test ./infra/...
+
+# The app fails on a finding of cdk-nag. These are the example's stack, and one with every option.
+test-template: functions-native infra $(SAM)
+	rm -rf $(CACHE)/templates
+	$(INFRA) -rehearsal -binaries $(FUNCTIONS)/native -out $(CACHE)/templates/example -config infra/example.yaml
+	$(INFRA) -rehearsal -binaries $(FUNCTIONS)/native -out $(CACHE)/templates/options -config infra/loupe/testdata/options.yaml \
+		-alarm-email ops@example.com -vpc vpc-0a1b2c3d -subnets subnet-0a1b2c3d,subnet-1a1b2c3d -security-groups sg-0a1b2c3d
+	$(CACHE)/sam/bin/cfn-lint --config-file infra/cfn-lint.yaml --template $(CACHE)/templates/*/Loupe.template.json
+	$(SAM) validate --template $(CACHE)/templates/example/Loupe.template.json
+
+test-cloud: test-template $(MINISTACK) superset-ready ## Test the stack and the function binaries on an AWS emulator
+	$(WITH_SUPERSET) go test -count=1 -timeout 10m -parallel 4 -tags cloud ./local/cloud $(ARGS)
+
+bench: bench-cloud
+bench-cloud: functions functions-native infra $(MINISTACK) superset-ready
+	$(WITH_SUPERSET) go test -tags cloud -run '^$$' -bench . -benchtime 1x ./local/cloud
+
+$(MINISTACK): make/cloud.mk | $(UV)
+	$(UV) venv --quiet --allow-existing --python '>=3.11' $(CACHE)/ministack
+	$(UV) pip install --quiet --python $(CACHE)/ministack ministack==$(MINISTACK_VERSION)
+	@touch $@
+
+$(SAM): make/cloud.mk | $(UV)
+	$(UV) venv --quiet --allow-existing --python '>=3.11' $(CACHE)/sam
+	$(UV) pip install --quiet --python $(CACHE)/sam aws-sam-cli==$(SAM_VERSION) cfn-lint==$(CFN_LINT_VERSION)
+	@touch $@
+
+$(CDK): make/cloud.mk
+	npm install --silent --prefix $(CACHE)/cdk aws-cdk@$(CDK_VERSION)
+	@touch $@
