@@ -1,0 +1,103 @@
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import axe from 'axe-core';
+import { buildSync } from 'esbuild';
+import { join } from 'node:path';
+import { call, Model, say, startProgram, type Step } from './servers';
+
+/** Loupe's panel on one page, as a user works it. */
+export class Panel {
+  readonly root: Locator;
+  readonly trigger: Locator;
+  readonly field: Locator;
+  readonly answers: Locator;
+  readonly answer: Locator;
+  readonly context: Locator;
+
+  constructor(
+    readonly page: Page,
+    private readonly model: Model,
+  ) {
+    this.root = page.locator('.panel:has(> .head)');
+    this.trigger = page.getByRole('button', { name: 'Ask Loupe' });
+    this.field = this.root.getByRole('textbox', { name: 'Your question' });
+    this.answers = this.root.locator('.answer');
+    this.answer = this.answers.last();
+    this.context = this.root.getByRole('group', { name: 'Page context' });
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.root.getByRole('button', { name, exact: true }).last();
+  }
+
+  async open(): Promise<void> {
+    await this.trigger.click();
+    await expect(this.context).toBeVisible();
+  }
+
+  /** Scripts the model and sends a question, without waiting for its answer to end. */
+  async send(question: string, ...replies: Step[][]): Promise<void> {
+    await this.model.will(...replies);
+    await this.field.fill(question);
+    await expect(this.button('Send')).toBeEnabled();
+    const before = await this.answers.count();
+    await this.field.press('Enter');
+    await expect(this.answers).toHaveCount(before + 1);
+  }
+
+  async finished(): Promise<void> {
+    await expect(this.answer.getByRole('button', { name: 'Ask again' })).toBeVisible();
+  }
+
+  async ask(question: string, ...replies: Step[][]): Promise<void> {
+    await this.send(question, ...replies);
+    await this.finished();
+  }
+
+  /** Has the model call one tool, and returns what the model was told. */
+  async use(tool: string, given: object = {}, decision?: 'Approve' | 'Decline'): Promise<string> {
+    await this.send(`Use ${tool}`, [call(tool, given)], [say('Done.')]);
+    if (decision) await this.button(decision).click();
+    await this.finished();
+    await expect(this.answer).toContainText('Done.');
+    return (await this.model.results()).join('\n');
+  }
+
+  /** Undoes the latest step that still can be. */
+  async undo(): Promise<void> {
+    const undone = this.root.getByRole('button', { name: /^Undone:/ });
+    const before = await undone.count();
+    await this.button(/^Undo:/).click();
+    await expect(undone).toHaveCount(before + 1);
+  }
+
+  async expectAccessible(): Promise<void> {
+    await this.page.evaluate(axe.source);
+    const found = await this.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run('#loupe-dock'));
+    const faults = found.violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+    expect(faults).toEqual([]);
+  }
+}
+
+export const exampleExtension = (): string =>
+  buildSync({ entryPoints: [join(import.meta.dirname, '../example/extension.ts')], bundle: true, write: false }).outputFiles[0]?.text ?? '';
+
+export const test = base.extend<{ panel: Panel }, { model: Model }>({
+  model: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const program = await startProgram('.cache/bin/scripted-model', [], /^(\S+) (\S+)$/);
+      await use(new Model(program.said[1] ?? '', program.said[2] ?? ''));
+      await program.stop();
+    },
+    { scope: 'worker' },
+  ],
+  async panel({ page, model }, use) {
+    const crashes: string[] = [];
+    page.on('pageerror', ({ stack = '' }) => {
+      if (/\/loupe\/static\/|:\d+\/assets\//.test(stack)) crashes.push(stack);
+    });
+    await model.reset();
+    await use(new Panel(page, model));
+    expect(crashes, 'errors that the panel did not catch').toEqual([]);
+  },
+});

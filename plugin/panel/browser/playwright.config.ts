@@ -1,0 +1,27 @@
+import { defineConfig } from '@playwright/test';
+import { execSync } from 'node:child_process';
+
+const chromium = process.env.CHROMIUM ?? execSync('command -v chromium', { encoding: 'utf8' }).trim();
+
+export default defineConfig({
+  testMatch: '*.spec.ts',
+  outputDir: '../../test-results',
+  workers: 1, // there is one scripted model, and one Superset
+  forbidOnly: true,
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  reporter: 'list',
+  use: {
+    viewport: { width: 1440, height: 900 },
+    locale: 'en-US',
+    actionTimeout: 45_000,
+    serviceWorkers: 'block',
+    screenshot: 'only-on-failure',
+    permissions: ['clipboard-read', 'clipboard-write'],
+    launchOptions: {
+      executablePath: chromium,
+      // No name resolves, so nothing can leave loopback. Request routing would also turn off the browser's cache.
+      args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    },
+  },
+});

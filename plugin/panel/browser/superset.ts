@@ -1,0 +1,50 @@
+import { expect, type Page } from '@playwright/test';
+import { readFileSync } from 'node:fs';
+import { test as base } from './fixtures';
+import { startLoupe } from './servers';
+
+/** What the harness writes about the Superset that it runs. */
+export interface Superset {
+  version: string;
+  url: string;
+  loupe_url: string;
+  password: string;
+  database_id: number;
+  datasets: Record<string, number>;
+  charts: Record<string, number>;
+  dashboard_id: number;
+  embedded_uuid: string;
+}
+
+export const readSuperset = (file: string): Superset => JSON.parse(readFileSync(file, 'utf8')) as Superset;
+
+export const test = base.extend<object, { superset: Superset }>({
+  superset: [
+    async ({ model }, use) => {
+      if (!process.env.LOUPE_SUPERSET) throw new Error('LOUPE_SUPERSET is not set. Run these tests with make test-browser.');
+      const superset = readSuperset(process.env.LOUPE_SUPERSET);
+      const config = { ...model.config, host: { kind: 'superset', url: superset.url } };
+      const loupe = await startLoupe(config, new URL(superset.loupe_url).host);
+      await use(superset);
+      await loupe.stop();
+    },
+    { scope: 'worker' },
+  ],
+});
+
+export async function visit(page: Page, superset: Superset, user: string, path: string): Promise<void> {
+  await page.context().clearCookies();
+  const form = await (await page.request.get(`${superset.url}/login/`)).text();
+  const csrf = /id="csrf_token"[^>]*value="([^"]+)"/.exec(form)?.[1] ?? '';
+  const fields = { username: user, password: superset.password, csrf_token: csrf };
+  const signedIn = await page.request.post(`${superset.url}/login/`, { form: fields, maxRedirects: 0 });
+  expect(signedIn.headers().location).not.toContain('login');
+  await page.goto(superset.url + path);
+}
+
+/** Calls Superset's API as the user who is signed in on the page. */
+export async function api<Reply>(page: Page, superset: Superset, method: string, path: string, data?: object): Promise<Reply> {
+  const headers = { 'X-CSRFToken': await page.locator('#csrf_token').inputValue() };
+  const response = await page.request.fetch(`${superset.url}/api/v1/${path}`, { method, headers, data, failOnStatusCode: true });
+  return (await response.json()) as Reply;
+}
