@@ -67,19 +67,19 @@ func Aggregate(dataset host.Dataset, function string, column host.Column) string
 
 var (
 	lowerCaseName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-	// Superset spells these engines' case-insensitive names in lower case, so quoting would change them.
-	upperCasing = []string{"snowflake", "oracle", "db2", "ibm_db_sa", "hana", "exa", "firebird"}
-	backticked  = []string{"mysql", "mariadb", "bigquery", "hive", "spark", "databricks", "impala", "starrocks", "doris", "pydoris", "oceanbase", "singlestoredb", "drill"}
+	doubleQuoted  = strings.Fields("postgres postgresql redshift sqlite duckdb trino presto athena awsathena clickhouse clickhousedb mssql tsql")
+	backticked    = strings.Fields("mysql mariadb bigquery hive spark databricks impala starrocks doris pydoris oceanbase singlestoredb drill")
 )
 
+// quote leaves a plain name bare on other engines: some take double quotes for a string, and for those that
+// fold names to upper case, such as Snowflake, Superset spells them in lower case.
 func quote(dialect, name string) string {
-	dialect = strings.ToLower(dialect)
-	if slices.Contains(upperCasing, dialect) && lowerCaseName.MatchString(name) {
-		return name
-	}
+	dialect, _, _ = strings.Cut(strings.ToLower(dialect), "+")
 	mark := `"`
 	if slices.Contains(backticked, dialect) {
 		mark = "`"
+	} else if !slices.Contains(doubleQuoted, dialect) && lowerCaseName.MatchString(name) {
+		return name
 	}
 	return mark + strings.ReplaceAll(name, mark, mark+mark) + mark
 }
