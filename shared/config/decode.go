@@ -11,17 +11,17 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// decoder fills a Config from YAML nodes over its defaults, noting the line of each key. Its faults never
+// decoder fills a struct from YAML nodes over its defaults, noting the line of each key. Its faults never
 // quote a value, which might be a secret in the wrong place.
 type decoder struct {
-	config  *Config
+	source  *Source
 	faults  []error
 	nodes   int
 	merging []*yaml.Node
 }
 
 func (d *decoder) fault(node *yaml.Node, path, format string, args ...any) {
-	d.faults = append(d.faults, d.config.errorAt(node.Line, path, format, args...))
+	d.faults = append(d.faults, d.source.errorAt(node.Line, path, format, args...))
 }
 
 // spend counts a node, and reports whether to go on.
@@ -56,7 +56,7 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, path string) {
 	case node.Kind == yaml.SequenceNode && kind == reflect.Slice:
 		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
 		for i, element := range node.Content {
-			d.config.lines[join(path, strconv.Itoa(i))] = element.Line
+			d.source.lines[join(path, strconv.Itoa(i))] = element.Line
 			d.decode(element, target.Index(i), join(path, strconv.Itoa(i)))
 		}
 	case node.Kind == yaml.ScalarNode && kind == reflect.String:
@@ -87,7 +87,7 @@ func (d *decoder) secret(node *yaml.Node, secret *Secret, path string) {
 	case strings.HasPrefix(node.Value, "${"):
 		d.fault(node, path, "variables are not expanded; write {env: NAME}")
 	}
-	d.config.secrets[path] = new(*secret) // the copy shares its value
+	d.source.secrets[path] = new(*secret) // the copy shares its value
 }
 
 func (d *decoder) mapping(node *yaml.Node, target reflect.Value, path string, merged bool) {
@@ -103,22 +103,38 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value, path string, me
 		if key.ShortTag() == "!!merge" {
 			continue
 		}
-		if first, seen := d.config.lines[at]; seen && !merged {
+		if d.misplaced(key, value, path) {
+			continue
+		}
+		if first, seen := d.source.lines[at]; seen && !merged {
 			d.fault(key, at, "this key is already set on line %d; keep one", first)
 			continue
 		} else if !merged {
-			d.config.lines[at] = key.Line
+			d.source.lines[at] = key.Line
 		}
 		if target.Kind() == reflect.Map {
 			d.entry(value, target, key.Value, at)
 		} else if field, ok := fields[key.Value]; ok {
 			d.decode(value, field, at)
-		} else if name, _, joined := strings.Cut(key.Value, ":"); joined {
-			d.fault(key, join(path, name), "put a space after the colon")
 		} else {
 			d.fault(key, path, "%s", Unknown("key", key.Value, slices.Collect(maps.Keys(fields))))
 		}
 	}
+}
+
+var plainKey = regexp.MustCompile(`^[A-Za-z_]{0,24}$`)
+
+// misplaced reports a key with no value that is really a value, or holds one, as in {api_key:abc}.
+func (d *decoder) misplaced(key, value *yaml.Node, path string) bool {
+	if value.ShortTag() != "!!null" || plainKey.MatchString(key.Value) {
+		return false
+	}
+	if name, _, joined := strings.Cut(key.Value, ":"); joined {
+		d.fault(key, join(path, name), "put a space after the colon")
+	} else {
+		d.fault(key, path, "a key here has no value, or a value has no key; write key: value")
+	}
+	return true
 }
 
 func (d *decoder) merge(node *yaml.Node, target reflect.Value, path string) {
@@ -140,6 +156,8 @@ func (d *decoder) entry(node *yaml.Node, target reflect.Value, key, path string)
 	element := reflect.New(target.Type().Elem()).Elem()
 	if existing := target.MapIndex(reflect.ValueOf(key)); existing.IsValid() {
 		element.Set(existing)
+	} else if fresh, ok := element.Addr().Interface().(interface{ setDefaults() }); ok {
+		fresh.setDefaults()
 	}
 	d.decode(node, element, path)
 	target.SetMapIndex(reflect.ValueOf(key), element)

@@ -41,52 +41,73 @@ func Load(path string) (*Config, error) {
 
 // Parse reads a configuration, reporting every fault with its line. It resolves no secret.
 func Parse(file string, text []byte) (*Config, error) {
-	config := defaults()
-	config.file = file
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is over 1 MiB; put long texts in the knowledge folder", file)
 	}
-	reader := decoder{config: config}
-	documents := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, config.errorAt(syntax.Mark.Line, "", "this is not valid YAML: %s (indent with spaces, and quote a value that holds a colon)", syntax.Message)
-		} else if err != nil {
-			return nil, fmt.Errorf("%s is not valid YAML: %w", file, err)
-		}
-		reader.decode(document.Content[0], reflect.ValueOf(config).Elem(), "")
+	config := defaults()
+	source, err := Decode(file, text, config)
+	if err != nil {
+		return nil, err
 	}
-	if reader.faults != nil {
-		return nil, errors.Join(reader.faults...)
-	}
+	config.Source = *source
+	config.Knowledge.complete()
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
 	return config, nil
 }
 
+// Source is the file that settings came from.
+type Source struct {
+	file    string
+	lines   map[string]int     // of each key that the file sets, by path
+	secrets map[string]*Secret // by path
+}
+
+// Decode reads YAML over the struct that target points to, by its yaml tags. An unknown key is a fault.
+func Decode(file string, text []byte, target any) (*Source, error) {
+	source := &Source{file: file, lines: map[string]int{}, secrets: map[string]*Secret{}}
+	reader := decoder{source: source}
+	documents := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			return source, errors.Join(reader.faults...)
+		} else if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+			return nil, source.errorAt(syntax.Mark.Line, "", "this is not valid YAML: %s (%s)", syntax.Message, syntaxAdvice(syntax))
+		} else if err != nil {
+			return nil, fmt.Errorf("%s is not valid YAML: %w", file, err)
+		}
+		reader.decode(document.Content[0], reflect.ValueOf(target).Elem(), "")
+	}
+}
+
+func syntaxAdvice(fault *yaml.LoadError) string {
+	if strings.Contains(fault.Message, "UTF") || strings.Contains(fault.Message, "control characters") {
+		return "save the file as UTF-8"
+	}
+	return "indent with spaces, and quote a value that holds a colon"
+}
+
 // Path returns the file that a value of the configuration names, which is relative to the configuration.
-func (c *Config) Path(name string) string {
+func (s *Source) Path(name string) string {
 	if name == "" || filepath.IsAbs(name) || strings.Contains(name, "://") {
 		return name
 	}
-	return filepath.Join(filepath.Dir(c.file), name)
+	return filepath.Join(filepath.Dir(s.file), name)
 }
 
 // Errorf returns a fault of the key at a path such as tiers.default.model or policies.0, with its line.
-func (c *Config) Errorf(path, format string, args ...any) error {
+func (s *Source) Errorf(path, format string, args ...any) error {
 	line := 0
 	for at := path; line == 0 && at != ""; at = at[:max(0, strings.LastIndexByte(at, '.'))] {
-		line = c.lines[at]
+		line = s.lines[at]
 	}
-	return c.errorAt(line, path, format, args...)
+	return s.errorAt(line, path, format, args...)
 }
 
-func (c *Config) errorAt(line int, path, format string, args ...any) error {
-	place := cmp.Or(c.file, "configuration")
+func (s *Source) errorAt(line int, path, format string, args ...any) error {
+	place := cmp.Or(s.file, "configuration")
 	if line > 0 {
 		place += ", line " + strconv.Itoa(line)
 	}

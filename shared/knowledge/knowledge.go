@@ -1,0 +1,72 @@
+// Package knowledge is what a deployment has written down about its data: a short index for the prompt,
+// documents behind a tool, and approved queries.
+package knowledge
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/page"
+	"github.com/superset-loupe/loupe/shared/tools"
+)
+
+// The names of the tools.
+const (
+	ReadTool     = "read_knowledge"
+	VerifiedTool = "run_verified_query"
+)
+
+// Document is one piece of knowledge.
+type Document struct {
+	ID      string // unique among all providers
+	Title   string
+	Summary string
+	Body    string
+}
+
+// Provider is a source of documents. It is used by many runs at once.
+type Provider interface {
+	// Index lists what there is, in at most budget bytes. It goes into every user's prompt.
+	Index(budget int) string
+	// Search returns at most limit documents that the scope's user may read, the best match first.
+	Search(ctx context.Context, scope *tools.Scope, text string, limit int) ([]Document, error)
+	// Read returns a document, or chat.NotFound for an id that is another provider's or no one's.
+	Read(ctx context.Context, scope *tools.Scope, id string) (Document, error)
+}
+
+// Library is a deployment's providers.
+type Library []Provider
+
+const introduction = `# Knowledge
+This deployment has written down definitions, caveats and conventions for its data. When a question uses a business term, or touches a subject below, call ` +
+	ReadTool + ` before you query: search with text, or read by id. A definition from there wins over your own assumption.`
+
+// Index returns the section of the system prompt that lists the knowledge in about budget bytes.
+func (l Library) Index(budget int) string {
+	parts := make([]string, len(l))
+	for i, provider := range slices.Backward(l) { // so that the first gets what the others leave
+		share := budget / (i + 1)
+		parts[i] = page.Clip(provider.Index(share), share)
+		budget = max(budget-len(parts[i]), 0)
+	}
+	return strings.Join(slices.DeleteFunc(append([]string{introduction}, parts...), func(part string) bool { return part == "" }), "\n")
+}
+
+// Tools returns read_knowledge, and the tools of any provider that has its own.
+func (l Library) Tools() (all []tools.Tool) {
+	if len(l) > 0 {
+		all = append(all, l.readTool())
+	}
+	for _, provider := range l {
+		if own, ok := provider.(interface{ Tools() []tools.Tool }); ok {
+			all = append(all, own.Tools()...)
+		}
+	}
+	return all
+}
+
+func noSuchDocument(id string) error {
+	return chat.Errorf(chat.NotFound, "There is no document %q. Search with text to find its id.", page.Clip(id, 200))
+}

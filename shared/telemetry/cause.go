@@ -1,0 +1,57 @@
+package telemetry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+type contentKey struct{}
+
+// WithContent returns a context in which Cause gives errors in full.
+func WithContent(ctx context.Context) context.Context {
+	return context.WithValue(ctx, contentKey{}, true)
+}
+
+// Cause is the log attribute for an error that may quote a question, SQL or rows. Unless ctx allows
+// content, it gives only what cannot: the error's types, the system's own words, and a panic's stack.
+func Cause(ctx context.Context, err error) slog.Attr {
+	if ctx.Value(contentKey{}) != nil || err == nil {
+		return slog.Any("error", err)
+	}
+	var facts []string
+	for link := err; link != nil; link = errors.Unwrap(link) {
+		facts = append(facts, factOf(link))
+	}
+	if text := err.Error(); strings.HasPrefix(text, "panic: ") {
+		facts = []string{"panic"}
+		if stack := strings.LastIndex(text, "\ngoroutine "); stack >= 0 {
+			for _, place := range stackPlace.FindAllStringSubmatch(text[stack:], 16) {
+				facts = append(facts, place[1])
+			}
+		}
+	}
+	return slog.String("error", strings.Join(facts, ", ")+" (text withheld by telemetry.redact_content)")
+}
+
+var stackPlace = regexp.MustCompile(`(?m)^\t.*?(\w+/\w+\.go:\d+)`)
+
+func factOf(err error) string {
+	switch err := err.(type) { //nolint:errorlint // Cause walks the chain
+	case *net.OpError, *net.DNSError, *fs.PathError, runtime.Error:
+		return err.Error()
+	case interface{ ErrorCode() string }: // of AWS
+		return err.ErrorCode()
+	case interface{ Timeout() bool }:
+		if err.Timeout() {
+			return "timed out"
+		}
+	}
+	return fmt.Sprintf("%T", err)
+}

@@ -1,0 +1,67 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+type cloudWatch struct {
+	out       io.Writer
+	namespace string
+}
+
+// NewCloudWatch returns a sink that writes metrics in CloudWatch's embedded metric format, and audit records
+// as plain JSON, one a line. Lambda takes both from standard output, so it needs no client and no grant.
+func NewCloudWatch(out io.Writer, namespace string) Sink {
+	return cloudWatch{out, cmp.Or(namespace, "Loupe")}
+}
+
+func (c cloudWatch) Export(_ context.Context, spans []Span) error {
+	for _, span := range spans {
+		var line any = span
+		if span.Kind != Audit {
+			line = c.metrics(span)
+		}
+		if _, err := c.out.Write(append(chat.JSON(line), '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// metrics uses as dimensions only names from the configuration: each new value is a metric on the bill.
+func (c cloudWatch) metrics(span Span) map[string]any {
+	line := map[string]any{"trace_id": span.TraceID}
+	var metrics []map[string]string
+	add := func(name, unit string, value any) {
+		line[name], metrics = value, append(metrics, map[string]string{"Name": name, "Unit": unit})
+	}
+	count := func(name string, happened bool) { add(name, "Count", map[bool]int{true: 1}[happened]) }
+	dimensions, milliseconds := []string{}, float64(span.Duration().Microseconds())/1000
+	switch span.Kind {
+	case Run:
+		line["Profile"], dimensions = span.Attributes[Profile], []string{"Profile"}
+		add("RunDuration", "Milliseconds", milliseconds)
+		count("RunErrors", span.Error != "")
+	case Model:
+		line["Model"], dimensions = span.Attributes[ModelName], []string{"Model"}
+		add("ModelDuration", "Milliseconds", milliseconds)
+		count("ModelErrors", span.Error != "")
+		add("InputTokens", "Count", span.Attributes[InputTokens])
+		add("OutputTokens", "Count", span.Attributes[OutputTokens])
+		add("CachedTokens", "Count", span.Attributes[CachedTokens])
+	default:
+		line["Tool"] = span.Attributes[ToolName]
+		refused := span.Attributes[Outcome] == Refused
+		add("ToolDuration", "Milliseconds", milliseconds)
+		count("ToolErrors", span.Error != "" && !refused)
+		count("ToolRefusals", refused)
+	}
+	line["_aws"] = map[string]any{"Timestamp": span.End.UnixMilli(), "CloudWatchMetrics": []any{
+		map[string]any{"Namespace": c.namespace, "Dimensions": [][]string{dimensions}, "Metrics": metrics},
+	}}
+	return line
+}
