@@ -5,12 +5,9 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -58,7 +55,7 @@ func Open(ctx context.Context, options Options) (_ *Server, err error) {
 			_ = s.Close()
 		}
 	}()
-	if s.Table, err = openTable(options.Data); err != nil {
+	if s.Table, err = bolt.OpenFolder(options.Data); err != nil {
 		return nil, err
 	}
 	keys, err := loadKeys(options.Data)
@@ -76,20 +73,6 @@ func Open(ctx context.Context, options Options) (_ *Server, err error) {
 	}
 	s.handler = s.routes(cfg)
 	return s, nil
-}
-
-func openTable(folder string) (*bolt.Table, error) {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the data folder: %w; pick another with --data", err)
-	}
-	path := filepath.Join(folder, "loupe.db")
-	table, err := bolt.Open(path)
-	if errors.Is(err, bolt.ErrInUse) {
-		return nil, fmt.Errorf("the data folder %s is in use by another Loupe; stop that one, or pick another with --data", folder)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot open the store %s: %w; it was left as it is, so restore a backup or pick another folder with --data", path, err)
-	}
-	return table, nil
 }
 
 func (s *Server) routes(cfg *config.Config) http.Handler {

@@ -62,7 +62,7 @@ func (w *worker) step(ctx context.Context, more func() bool) (bool, error) {
 	}
 	step := &w.exchange.Steps[n]
 	if len(step.Calls) == 0 {
-		return false, w.lease.Finish(new(w.progress(step)), chat.Ending{Status: chat.Complete})
+		return false, w.complete(ctx, step)
 	}
 	waiting, err := w.call(ctx, step)
 	switch {
