@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/superset-loupe/loupe/local/demo"
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -38,6 +39,11 @@ func (in *Instance) restore(ctx context.Context, options Options) error {
 	if _, err := os.Stat(in.cluster()); err == nil {
 		return fmt.Errorf("%s is not a finished demo: delete it, or choose another folder", in.cluster())
 	}
+	turn, err := lock(options.Seeds)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
 	if readJSON(filepath.Join(snapshot, seedFile), &in.Seed) == nil {
 		return copyCluster(in.cluster(), snapshot)
 	}
@@ -49,10 +55,22 @@ func (in *Instance) restore(ctx context.Context, options Options) error {
 	if err := copyCluster(draft, in.cluster()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, snapshot); !errors.Is(err, fs.ErrExist) { // another start may have been quicker
-		return err
+	return os.Rename(draft, snapshot)
+}
+
+// lock waits for a folder until the file is closed, so that of several first starts only one loads the demo.
+func lock(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
 	}
-	return nil
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return folder, nil
 }
 
 func (in *Instance) build(ctx context.Context, progress func(string)) error {

@@ -78,6 +78,8 @@ func (in *Instance) Command(ctx context.Context, variant Variant, program string
 	cmd := exec.CommandContext(ctx, filepath.Join(in.Venv, "bin", program), args...)
 	cmd.Dir = in.home()
 	cmd.Env = append(os.Environ(), "TZ=UTC", "PGPORT="+in.PGPort, "PGSSLMODE=disable", "PGGSSENCMODE=disable",
+		// Without kept bytecode, a start spends most of its time compiling.
+		"PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(in.Venv, "bytecode"),
 		"SUPERSET_HOME="+in.home(), "SUPERSET_CONFIG_PATH="+filepath.Join(in.home(), "superset_config.py"),
 		"LOUPE_HARNESS="+string(chat.JSON(map[string]any{
 			"secret": in.Secret, "metadata": in.SQLAlchemyURL(superuser, "superset"), "flags": variant.Flags, "loupe": loupe,

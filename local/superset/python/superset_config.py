@@ -15,7 +15,7 @@ SECRET_KEY = _harness["secret"]
 SQLALCHEMY_DATABASE_URI = _harness["metadata"]
 SQLALCHEMY_ENGINE_OPTIONS = {"pool_size": 20}
 FAB_ADD_SECURITY_API = True  # to create users; the default from Superset 5 on
-FEATURE_FLAGS = {"AI_ASSISTANT": True, "EMBEDDED_SUPERSET": True, **(_harness["flags"] or {})}
+FEATURE_FLAGS = {"AI_ASSISTANT": True, "ALERT_REPORTS": True, "EMBEDDED_SUPERSET": True, **(_harness["flags"] or {})}
 DATA_CACHE_CONFIG = {"CACHE_TYPE": "FileSystemCache", "CACHE_DIR": str(_home / "cache")}
 
 # What a database that runs its queries asynchronously needs.
