@@ -16,6 +16,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/mcp"
 	"github.com/superset-loupe/loupe/shared/prompt"
 	"github.com/superset-loupe/loupe/shared/tools"
 )
@@ -26,13 +27,13 @@ func checkCommand(registry *assemble.Registry) *cobra.Command {
 		Short: "Check the configuration and print the assembled prompt",
 		Long: `Check the configuration and print the assembled prompt. It exits with 1, naming each fault and its line.
 
-With --live it also calls each model, and the host as the user whose token is in LOUPE_TOKEN.`,
+With --live it also calls each model and MCP server, and the host as the user whose token is in LOUPE_TOKEN.`,
 		Example: `  loupe check --config loupe.yaml
   LOUPE_TOKEN=... loupe check --config loupe.yaml --live`,
 		Args: cobra.NoArgs,
 	}
 	setup := newSetup(command, registry)
-	live := command.Flags().Bool("live", false, "also call the models and the host")
+	live := command.Flags().Bool("live", false, "also call the models, the MCP servers and the host")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx, out, resolve := command.Context(), newScreen(command.OutOrStdout()), resolveSecrets
 		if !*live {
@@ -43,6 +44,7 @@ With --live it also calls each model, and the host as the user whose token is in
 			return err
 		}
 		built, agentErr := server.NewAgent(ctx, registry, cfg, nil, nil)
+		defer built.Close()
 		opened, hostErr := server.OpenHost(ctx, cfg, rand.Text())
 		if hostErr == nil {
 			defer opened.Close()
@@ -51,7 +53,7 @@ With --live it also calls each model, and the host as the user whose token is in
 			return err
 		}
 		if *live {
-			return errors.Join(checkHost(ctx, out, cfg, opened), checkModels(ctx, out, built))
+			return errors.Join(checkHost(ctx, out, cfg, opened), checkServers(ctx, out, cfg, opened), checkModels(ctx, out, built))
 		}
 		printPrompts(out, built)
 		out.line(normal, "The configuration is valid.")
@@ -101,6 +103,32 @@ func checkHost(ctx context.Context, out screen, cfg *config.Config, opened *serv
 		out.line(normal, fmt.Sprintf("✓ The host answers. Databases that %s can use: %d.", user.Name, len(databases)))
 	}
 	return err
+}
+
+// checkServers lists each MCP server's tools, and says what the configuration makes of each.
+func checkServers(ctx context.Context, out screen, cfg *config.Config, opened *server.Host) error {
+	servers, faults := mcp.New(cfg, agent.TokenOf)
+	defer servers.Close()
+	token, _ := asker(cfg, opened) // checkHost reports a missing one
+	for _, foreign := range servers {
+		listed, err := foreign.List(ctx, token)
+		if err != nil {
+			faults = errors.Join(faults, cfg.Errorf("mcp_servers."+foreign.Name, "the server gave no tools: %v", err))
+			continue
+		}
+		out.line(normal, fmt.Sprintf("✓ The MCP server %s answers. Tools: %d.", foreign.Name, len(listed)))
+		for _, tool := range listed {
+			switch {
+			case tool.Withheld != "":
+				out.line(normal, "  "+tool.Name+" is withheld: "+tool.Withheld)
+			case tool.Ask != "":
+				out.line(normal, "  "+tool.Name+" asks the user first")
+			default:
+				out.line(normal, "  "+tool.Name+" is trusted")
+			}
+		}
+	}
+	return faults
 }
 
 // checkModels offers each model the real tools, since a model or gateway may refuse only those.

@@ -18,6 +18,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/suggest"
 )
 
 const (
@@ -77,7 +78,7 @@ func Open(ctx context.Context, options Options) (_ *Server, err error) {
 
 func (s *Server) routes(cfg *config.Config) http.Handler {
 	routes := (&api.Server{
-		Config: cfg, Store: s.Agent.Store, Identify: s.Host.Identify, Tools: s.Agent.ToolsOf, Start: s.start,
+		Config: cfg, Store: s.Agent.Store, Identify: s.Host.Identify, Tools: s.Agent.ToolsOf, Start: s.start, Suggest: suggest.For(s.Agent),
 		Drive: func(viewer context.Context, ref chat.RunRef) {
 			select { // the work outlives its viewer, who may come back
 			case <-s.drive(ref):
@@ -151,10 +152,13 @@ func (s *Server) keepHouse(ctx context.Context) {
 	}
 }
 
-// Close stops any work and releases the store and the host.
+// Close stops any work and releases the agent, the host and the store.
 func (s *Server) Close() (err error) {
 	s.end()
 	s.work.Wait()
+	if s.Agent != nil {
+		s.Agent.Close()
+	}
 	if s.Host != nil {
 		err = s.Host.Close()
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/policy"
 	"github.com/superset-loupe/loupe/shared/prompt"
 	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 	"github.com/superset-loupe/loupe/shared/tools"
 )
 
@@ -30,6 +31,30 @@ type Agent struct {
 	Prompts   map[string]prompt.Prompt // by profile
 	Runtime   Runtime
 	Zone      *time.Location
+	Telemetry *telemetry.Recorder // nil without a sink; a function flushes it before it freezes
+	Release   func()              // ends the programs that the tools started
+}
+
+// Close ends what the agent started and delivers its last spans. Call it once no run is at work.
+func (a *Agent) Close() {
+	a.Release()
+	a.Telemetry.Close()
+}
+
+// Logging returns a context in which telemetry.Cause gives as much of an error as the configuration allows.
+func (a *Agent) Logging(ctx context.Context) context.Context {
+	if a.Config.Telemetry.RedactContent {
+		return ctx
+	}
+	return telemetry.WithContent(ctx)
+}
+
+type tokenKey struct{}
+
+// TokenOf returns the asker's token from the context of a run's work.
+func TokenOf(ctx context.Context) string {
+	token, _ := ctx.Value(tokenKey{}).(string)
+	return token
 }
 
 // State says what a driver should do after a step.
@@ -82,23 +107,26 @@ func (a *Agent) steps(ctx context.Context, ref chat.RunRef, more func() bool) (O
 	defer lease.Close()
 	working, stop := context.WithDeadlineCause(lease.Context(), run.Deadline, errTimedOut)
 	defer stop()
+	working = context.WithValue(a.Logging(working), tokenKey{}, lease.Token)
 
-	err = a.work(working, lease, more)
+	trace := a.newTrace(run, lease.Input.User)
+	err = a.work(working, lease, trace, more)
 	if cause := context.Cause(working); err != nil && cause != nil {
 		err = cause
 	}
+	failure := err
 	if err != nil && lease.Context().Err() == nil {
 		if chat.CodeOf(err) == chat.Internal {
-			slog.Error("a run failed", "run", ref.Run, "error", err)
+			slog.Error("a run failed", "run", ref.Run, telemetry.Cause(working, err))
 		}
 		err = lease.Finish(nil, chat.Failing(chat.MessageOf(err)))
 	}
 	if !errors.Is(err, store.ErrLeaseLost) {
-		return outcomeOf(ref, lease.Run(), err)
-	}
-	if run, err = a.Store.Refresh(ctx, run); err == nil && run.RunRef == ref && run.Status == chat.Streaming {
+		run = lease.Run()
+	} else if run, err = a.Store.Refresh(ctx, run); err == nil && run.RunRef == ref && run.Status == chat.Streaming {
 		err = store.ErrBusy
 	}
+	trace.ended(lease, run, failure)
 	return outcomeOf(ref, run, err)
 }
 
@@ -116,13 +144,13 @@ func outcomeOf(ref chat.RunRef, run chat.Run, err error) (Outcome, error) {
 	return Outcome{Continue, run.RunRef}, nil
 }
 
-func (a *Agent) work(ctx context.Context, lease *store.Lease, more func() bool) (err error) {
+func (a *Agent) work(ctx context.Context, lease *store.Lease, trace *trace, more func() bool) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
 		}
 	}()
-	w, err := a.begin(ctx, lease)
+	w, err := a.begin(ctx, lease, trace)
 	for held := true; err == nil && held; {
 		held, err = w.step(ctx, more)
 	}

@@ -40,10 +40,10 @@ func (w *worker) call(ctx context.Context, step *chat.Step) (waiting bool, err e
 		case task.State == chat.CallSent:
 			task.outcome = failure("Outcome unknown: "+task.name,
 				"Loupe was interrupted after sending this call, so its outcome is unknown. It was not repeated. Check before calling it again.")
-			err = cmp.Or(err, w.settle(task))
+			err = cmp.Or(err, w.settle(ctx, task))
 		case plan.Settled != nil:
 			task.outcome = *plan.Settled
-			err = cmp.Or(err, w.settle(task))
+			err = cmp.Or(err, w.settle(ctx, task))
 		case plan.Client || plan.Ask != "" && task.State != chat.CallApproved:
 			asks = append(asks, task)
 		default:
@@ -125,7 +125,7 @@ func (w *worker) run(ctx context.Context, step *chat.Step, tasks []*task) error 
 		}
 		if i == 0 {
 			for _, task := range tasks {
-				go task.run(ctx, slots, finished)
+				go task.run(w.trace.within(ctx, task), slots, finished)
 			}
 		}
 		select {
@@ -133,7 +133,7 @@ func (w *worker) run(ctx context.Context, step *chat.Step, tasks []*task) error 
 			if ctx.Err() != nil && task.outcome.Failed { // it was stopped, which is not its result
 				return ctx.Err()
 			}
-			if err := w.settle(task); err != nil {
+			if err := w.settle(ctx, task); err != nil {
 				return err
 			}
 		case <-ctx.Done():
@@ -156,7 +156,7 @@ func (t *task) run(ctx context.Context, slots chan struct{}, finished chan<- *ta
 }
 
 // settle records a task's outcome, and returns the error that ends the run if it brought one.
-func (w *worker) settle(task *task) error {
+func (w *worker) settle(ctx context.Context, task *task) error {
 	outcome := task.outcome
 	failed := outcome.Failed || outcome.Denied
 	task.State, task.Result, task.Failed = chat.CallDone, outcome.Text, failed
@@ -166,5 +166,7 @@ func (w *worker) settle(task *task) error {
 		report.Error = outcome.Text
 	}
 	w.unsaved.Frames = append(w.unsaved.Frames, chat.CheckpointFrame(report))
+	w.answer = cmp.Or(w.answer, outcome.Answer)
+	w.recordCall(ctx, task, report)
 	return outcome.Fatal
 }

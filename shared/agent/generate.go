@@ -91,14 +91,9 @@ func (t *Turn) takeBack() {
 // fit calls one model, shortening the conversation for as long as it is too large.
 func (t *Turn) fit(ctx context.Context, model config.Model, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
 	w := t.worker
-	request = Address(request, model)
 	for squeezes := 1; ; squeezes++ {
-		reply, err := w.Providers[model.Provider].Generate(ctx, request, emit)
-		reply.Usage.ModelCalls = 1
+		reply, err := w.callModel(ctx, w.trace, model, request, emit)
 		w.lease.Count(reply.Usage)
-		if err == nil && saysNothing(reply) {
-			err = &llm.Error{Fault: llm.Retryable, Message: "its reply was empty"}
-		}
 		failure, known := errors.AsType[*llm.Error](err)
 		if !known || failure.Fault != llm.TooLarge || squeezes > mostSqueezes {
 			return reply, err

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -19,28 +20,25 @@ import (
 type worker struct {
 	*Agent
 	lease    *store.Lease
+	trace    *trace
 	profile  config.Profile
 	scope    tools.Scope
 	exchange *chat.Exchange // the run's own, last in the lease's history
 	unsaved  store.Progress // what the next write of the step must carry
+	answer   string         // set by a tool that ends the run
 }
 
-func (a *Agent) begin(ctx context.Context, lease *store.Lease) (*worker, error) {
+func (a *Agent) begin(ctx context.Context, lease *store.Lease, trace *trace) (*worker, error) {
 	input := lease.Input
 	profile, ok := a.Config.Profile(input.AgentKey)
 	if !ok {
 		return nil, chat.Errorf(chat.Invalid, "The profile %q is no longer configured. Pick another and ask again.", input.AgentKey)
 	}
-	shown, err := chat.ParsePage(input.Page)
+	view, session, err := a.OpenPage(ctx, trace.audited(a.Host.As(lease.Token)), input.Page)
 	if err != nil {
 		return nil, err
 	}
-	session := a.Box.Session(a.Host.As(lease.Token))
-	view, err := page.Resolve(ctx, session, shown)
-	if err != nil {
-		return nil, err
-	}
-	w := &worker{Agent: a, lease: lease, profile: profile, exchange: &lease.History[len(lease.History)-1]}
+	w := &worker{Agent: a, lease: lease, trace: trace, profile: profile, exchange: &lease.History[len(lease.History)-1]}
 	w.scope = tools.Scope{
 		User: input.User, Host: session, Page: view, Allowed: profile.Tools, ClientTools: input.ClientTools,
 		Limits: host.Limits{Rows: profile.Limits.MaxRows, Bytes: profile.Limits.MaxResultBytes},
@@ -49,16 +47,27 @@ func (a *Agent) begin(ctx context.Context, lease *store.Lease) (*worker, error) 
 	return w, nil
 }
 
+// OpenPage looks a page context up as a user, and returns their session with the deny lists applied.
+func (a *Agent) OpenPage(ctx context.Context, session host.Session, raw json.RawMessage) (*page.View, host.Session, error) {
+	shown, err := chat.ParsePage(raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	session = a.Box.Session(session)
+	view, err := page.Resolve(ctx, session, shown)
+	return view, session, err
+}
+
 // step does the run's current step, or what is left of it, and reports whether the lease is still held.
 func (w *worker) step(ctx context.Context, more func() bool) (bool, error) {
 	if ctx.Err() != nil {
 		return false, ctx.Err()
 	}
 	n := w.lease.Run().Step
-	if n == len(w.exchange.Steps) {
-		if err := w.ask(ctx, n); err != nil {
-			return false, err
-		}
+	if n < len(w.exchange.Steps) {
+		w.recordAnswered(ctx, &w.exchange.Steps[n])
+	} else if err := w.ask(ctx, n); err != nil {
+		return false, err
 	}
 	step := &w.exchange.Steps[n]
 	if len(step.Calls) == 0 {
@@ -70,9 +79,20 @@ func (w *worker) step(ctx context.Context, more func() bool) (bool, error) {
 		return false, err
 	case waiting:
 		return false, w.lease.Pause(w.progress(step))
+	case w.answer != "":
+		return false, w.conclude(ctx, step)
 	}
 	keep := more()
 	return keep, w.lease.Advance(w.progress(step), keep)
+}
+
+// conclude ends the run with the answer that a tool gave, which saves a model call.
+func (w *worker) conclude(ctx context.Context, step *chat.Step) error {
+	if err := w.lease.Save(w.progress(step)); err != nil {
+		return err
+	}
+	(&Turn{worker: w, spoken: map[chat.Event]bool{}}).Say(w.answer)
+	return w.complete(ctx, step)
 }
 
 // progress hands over what has not been stored yet.

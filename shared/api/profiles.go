@@ -63,6 +63,9 @@ func (s *Server) suggestPrompts(c *call) error {
 	if err := checkPage(&body.Page); err != nil || s.Suggest == nil {
 		return c.reply(http.StatusOK, Suggestions{Prompts: []string{}}, err)
 	}
+	if _, _, err := s.profile(c.user, ""); err != nil {
+		return err
+	}
 	prompts, err := s.Suggest(c.Context(), c.user, c.token, body.Page)
 	return c.reply(http.StatusOK, Suggestions{true, append([]string{}, prompts...)}, err)
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/superset-loupe/loupe/shared/agent"
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/knowledge"
 	"github.com/superset-loupe/loupe/shared/llm"
 	"github.com/superset-loupe/loupe/shared/policy"
 	"github.com/superset-loupe/loupe/shared/prompt"
 	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 	"github.com/superset-loupe/loupe/shared/tools"
 )
 
@@ -24,6 +26,8 @@ type Registry struct {
 	Providers map[string]func(context.Context, config.Provider) (llm.Provider, error)
 	Runtimes  map[string]agent.Runtime
 	Policies  map[string]func(config.Policy) (policy.Policy, error)
+	Knowledge map[string]func(config.KnowledgeProvider) (knowledge.Provider, error)
+	Sinks     map[string]func(config.Sink) (telemetry.Sink, error)
 	Mutators  map[string]prompt.Mutator
 	Tools     []tools.Tool
 }
@@ -33,27 +37,23 @@ func Builtin() *Registry {
 	return &Registry{
 		Providers: builtinProviders(),
 		Runtimes:  map[string]agent.Runtime{"tool_loop": agent.ToolLoop{}},
-		Policies: map[string]func(config.Policy) (policy.Policy, error){
-			"deny_tables":  func(c config.Policy) (policy.Policy, error) { return policy.DenyTables(c.Patterns) },
-			"deny_columns": func(c config.Policy) (policy.Policy, error) { return policy.DenyColumns(c.Patterns) },
-			"ask_before":   func(c config.Policy) (policy.Policy, error) { return policy.AskBefore(c.Patterns) },
-		},
-		Mutators: map[string]prompt.Mutator{},
-		Tools:    tools.Builtin(),
+		Policies:  builtinPolicies(),
+		Knowledge: builtinKnowledge(),
+		Sinks:     builtinSinks(),
+		Mutators:  map[string]prompt.Mutator{},
+		Tools:     tools.Builtin(),
 	}
 }
 
 // Agent builds the agent that a configuration describes, reporting every fault with its line. It calls no
-// service, so it also serves to check a configuration, with no store and no host.
+// service and starts no program, so it also serves to check a configuration, with no store and no host.
 func (r *Registry) Agent(ctx context.Context, cfg *config.Config, storage *store.Store, bi host.Host) (*agent.Agent, error) {
 	a := &agent.Agent{Config: cfg, Store: storage, Host: bi, Zone: cfg.Zone()}
-	var runtimeErr, providersErr, toolsErr error
+	var runtimeErr, providersErr, sinksErr error
 	a.Runtime, runtimeErr = named(cfg, "runtime", "runtime", cfg.Runtime, r.Runtimes)
 	a.Providers, providersErr = r.providers(ctx, cfg)
-	if a.Box, toolsErr = r.box(cfg); toolsErr == nil {
-		a.Prompts, toolsErr = r.prompts(cfg, a.Box.Names())
-	}
-	return a, errors.Join(runtimeErr, providersErr, toolsErr)
+	a.Telemetry, sinksErr = r.recorder(cfg)
+	return a, errors.Join(runtimeErr, providersErr, r.equip(a), sinksErr)
 }
 
 func named[T any](cfg *config.Config, path, what, name string, table map[string]T) (T, error) {
@@ -64,22 +64,20 @@ func named[T any](cfg *config.Config, path, what, name string, table map[string]
 	return entry, nil
 }
 
-func (r *Registry) box(cfg *config.Config) (*tools.Box, error) {
-	options := tools.Options{Tools: r.Tools, ClientAllow: cfg.ClientTools.Allow, ClientDeny: cfg.ClientTools.Deny}
+// each builds a list's entries by their kinds. kindOf may complete the entry that the constructor gets.
+func each[Entry, Part any](cfg *config.Config, path string, entries []Entry, table map[string]func(Entry) (Part, error), kindOf func(*Entry) string) ([]Part, error) {
+	var parts []Part
 	var faults error
-	for i, settings := range cfg.Policies {
-		at := fmt.Sprint("policies.", i)
-		build, err := named(cfg, at+".kind", "kind", settings.Kind, r.Policies)
+	for i, entry := range entries {
+		at := fmt.Sprint(path, ".", i)
+		build, err := named(cfg, at+".kind", "kind", kindOf(&entry), table)
 		if err != nil {
 			faults = errors.Join(faults, err)
-		} else if link, err := build(settings); err != nil {
+		} else if part, err := build(entry); err != nil {
 			faults = errors.Join(faults, cfg.Errorf(at, "%v", err))
 		} else {
-			options.Policies = append(options.Policies, link)
+			parts = append(parts, part)
 		}
 	}
-	if faults != nil {
-		return nil, faults
-	}
-	return tools.NewBox(options)
+	return parts, faults
 }

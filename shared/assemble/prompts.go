@@ -7,23 +7,28 @@ import (
 	"strings"
 
 	"github.com/superset-loupe/loupe/shared/config"
+	"github.com/superset-loupe/loupe/shared/knowledge"
 	"github.com/superset-loupe/loupe/shared/policy"
 	"github.com/superset-loupe/loupe/shared/prompt"
 )
 
 // prompts assembles each profile's prompt, and checks the names that the profiles use.
-func (r *Registry) prompts(cfg *config.Config, toolNames []string) (map[string]prompt.Prompt, error) {
-	shared := append(prompt.CoreSections(), sections(prompt.Deployment, "prompt.sections", cfg.Prompt.Sections)...)
+func (r *Registry) prompts(cfg *config.Config, toolNames []string, library knowledge.Library) (map[string]prompt.Prompt, error) {
+	index := prompt.Section{ID: "knowledge", Layer: prompt.Deployment, Author: "knowledge.providers", Text: library.Index(cfg.Knowledge.IndexBytes)}
 	recipe := prompt.Recipe{Disable: cfg.Prompt.Disable, Tools: toolNames}
 	var faults error
 	if cfg.Prompt.Mutator != "" {
 		recipe.Mutator, faults = named(cfg, "prompt.mutator", "mutator", cfg.Prompt.Mutator, r.Mutators)
 	}
-	prompts, ids := map[string]prompt.Prompt{}, []string(nil)
+	prompts, ids := map[string]prompt.Prompt{}, []string{index.ID}
 	for _, key := range cfg.ProfileKeys() {
 		at, profile := "profiles."+key, cfg.Profiles[key]
-		recipe.Sections = slices.Concat(shared, sections(prompt.Profile, at+".sections", profile.Sections))
 		recipe.Allowed = func(tool string) bool { return policy.Allows(profile.Tools, tool) }
+		if recipe.Sections = prompt.CoreSections(); len(library) > 0 && recipe.Allowed(knowledge.ReadTool) {
+			recipe.Sections = append(recipe.Sections, index)
+		}
+		recipe.Sections = slices.Concat(recipe.Sections,
+			sections(prompt.Deployment, "prompt.sections", cfg.Prompt.Sections), sections(prompt.Profile, at+".sections", profile.Sections))
 		for _, section := range recipe.Sections {
 			ids = append(ids, section.ID)
 		}

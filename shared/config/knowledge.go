@@ -21,6 +21,7 @@ type Knowledge struct {
 type KnowledgeProvider struct {
 	Kind    string  `yaml:"kind"`
 	Options Options `yaml:"options"`
+	Dir     string  // knowledge.dir as a path to open; it is set for the constructor
 }
 
 // complete fills in the providers, whose default depends on Dir.

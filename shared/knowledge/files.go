@@ -37,6 +37,11 @@ func stemOf(name string, endings []string) (string, bool) {
 	return name, false
 }
 
+func isQuery(name string) bool {
+	_, is := stemOf(name, queryEndings)
+	return is
+}
+
 // Files lists the documents and queries under a folder, as sorted paths with slashes. It follows links, and
 // leaves out what is hidden and the litter of editors and archives.
 func Files(dir string) ([]string, error) {
@@ -70,12 +75,12 @@ func (w *walker) folder(at string, parents []fs.FileInfo) error {
 }
 
 func (w *walker) entry(name string, regular bool, parents []fs.FileInfo) error {
-	_, isDocument := stemOf(name, documentEndings)
-	_, isQuery := stemOf(name, queryEndings)
+	_, wanted := stemOf(name, documentEndings)
+	wanted = wanted || isQuery(name)
 	if !regular {
 		info, err := os.Stat(filepath.Join(w.dir, name))
 		switch {
-		case err != nil && (isDocument || isQuery):
+		case err != nil && wanted:
 			return fmt.Errorf("the link %s leads nowhere; mend or remove it", filepath.Join(w.dir, name))
 		case err != nil || slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 			return nil
@@ -84,7 +89,7 @@ func (w *walker) entry(name string, regular bool, parents []fs.FileInfo) error {
 		}
 		regular = info.Mode().IsRegular()
 	}
-	if regular && (isDocument || isQuery) {
+	if regular && wanted {
 		w.files = append(w.files, name)
 	}
 	return nil

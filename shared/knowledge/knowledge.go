@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/page"
 	"github.com/superset-loupe/loupe/shared/tools"
 )
@@ -40,7 +41,7 @@ type Provider interface {
 type Library []Provider
 
 const introduction = `# Knowledge
-This deployment has written down definitions, caveats and conventions for its data. When a question uses a business term, or touches a subject below, call ` +
+This deployment may have written down definitions, caveats and conventions for its data. When a question uses a business term that the page does not define, or touches a subject below, call ` +
 	ReadTool + ` before you query: search with text, or read by id. A definition from there wins over your own assumption.`
 
 // Index returns the section of the system prompt that lists the knowledge in about budget bytes.
@@ -65,6 +66,18 @@ func (l Library) Tools() (all []tools.Tool) {
 		}
 	}
 	return all
+}
+
+// ToolNames lists the tools that a configuration's knowledge adds, without reading a document.
+func ToolNames(cfg *config.Config) []string {
+	if len(cfg.Knowledge.Providers) == 0 {
+		return nil
+	}
+	files, _ := Files(cfg.Path(cfg.Knowledge.Dir)) // OpenFolder reports a fault
+	if slices.ContainsFunc(files, isQuery) {
+		return []string{ReadTool, VerifiedTool}
+	}
+	return []string{ReadTool}
 }
 
 func noSuchDocument(id string) error {

@@ -104,7 +104,7 @@ type Server struct {
 // listing is one attempt to list the tools. The server's mutex guards it.
 type listing struct {
 	done    chan struct{}
-	tools   []tools.Tool
+	tools   []Tool
 	expires time.Time // zero while it is under way
 	down    bool      // it or the attempt before it failed or was late, so no run waits for it
 }
@@ -122,7 +122,13 @@ func (s *Server) tools(ctx context.Context) []tools.Tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	current.down = current.down || late && current.expires.IsZero()
-	return current.tools
+	var offered []tools.Tool
+	for _, tool := range current.tools {
+		if tool.Withheld == "" {
+			offered = append(offered, tool.Tool)
+		}
+	}
+	return offered
 }
 
 // current returns the asker's listing, and starts a new one if that is due.
@@ -158,13 +164,13 @@ func (s *Server) timeout() time.Duration {
 }
 
 // List asks the server for its tools now. It sends the token only where the configuration says to.
-func (s *Server) List(ctx context.Context, token string) ([]tools.Tool, error) {
+func (s *Server) List(ctx context.Context, token string) ([]Tool, error) {
 	if !s.settings.ForwardToken {
 		token = ""
 	}
 	ctx, stop := context.WithTimeout(ctx, max(s.timeout(), longestWait))
 	defer stop()
-	var found []tools.Tool
+	var found []Tool
 	err := s.link.use(ctx, token, func(session *sdk.ClientSession) error {
 		listed, offered := 0, 0
 		for foreign, err := range session.Tools(ctx, nil) {

@@ -25,11 +25,17 @@ const (
 	maxSchema      = 16 << 10
 )
 
+// Tool is a server's tool.
+type Tool struct {
+	tools.Tool
+	Withheld string // when set, why it is neither offered nor run
+}
+
 // adopt makes a server's tool one of ours. Nothing that the server says of it makes it safer to call.
-func (s *Server) adopt(foreign *sdk.Tool) tools.Tool {
+func (s *Server) adopt(foreign *sdk.Tool) Tool {
 	name, settings := foreign.Name, s.settings
 	trusted, mayRunSQL := policy.Matches(settings.Trusted, name), policy.Matches(settings.AllowSQL, name)
-	tool := tools.Tool{
+	tool := Tool{Tool: tools.Tool{
 		Name:        Prefix(s.Name) + page.Clip(name, maxName),
 		Description: "A tool of the outside server " + s.Name + ", which describes it so:\n" + prompt.Frame(page.Clip(foreign.Description, maxDescription)),
 		ReadOnly:    trusted && foreign.Annotations != nil && foreign.Annotations.ReadOnlyHint,
@@ -40,7 +46,7 @@ func (s *Server) adopt(foreign *sdk.Tool) tools.Tool {
 			}
 			return func(ctx context.Context) (tools.Result, error) { return s.call(ctx, name, call.Arguments) }, nil
 		},
-	}
+	}}
 	if foreign.InputSchema != nil {
 		tool.Schema = chat.JSON(foreign.InputSchema)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/host"
 	"github.com/superset-loupe/loupe/shared/page"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 )
 
 // Policy judges calls. It is used by many runs at once.
@@ -90,7 +91,7 @@ func (c Chain) Check(ctx context.Context, action Action) (Decision, error) {
 			if page.Fatal(err) {
 				return decision, err
 			}
-			slog.ErrorContext(ctx, "a policy failed", "policy", fmt.Sprintf("%T", policy), "tool", action.Tool, "error", err)
+			slog.ErrorContext(ctx, "a policy failed", "policy", fmt.Sprintf("%T", policy), "tool", action.Tool, telemetry.Cause(ctx, err))
 		}
 		switch {
 		case decision.Verdict == Allow:

@@ -14,7 +14,7 @@ type cloudWatch struct {
 }
 
 // NewCloudWatch returns a sink that writes metrics in CloudWatch's embedded metric format, and audit records
-// as plain JSON, one a line. Lambda takes both from standard output, so it needs no client and no grant.
+// as plain JSON, one a line. Lambda takes both from standard error, so it needs no client and no grant.
 func NewCloudWatch(out io.Writer, namespace string) Sink {
 	return cloudWatch{out, cmp.Or(namespace, "Loupe")}
 }

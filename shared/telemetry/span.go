@@ -3,6 +3,7 @@ package telemetry
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
@@ -51,8 +52,12 @@ const (
 	Outcome      = "loupe.outcome"
 )
 
-// Refused is the Outcome of a call that a policy stopped.
-const Refused = "refused"
+// The Outcomes of a call or a query.
+const (
+	Ran     = "ran"
+	Failed  = "failed"
+	Refused = "refused" // by a policy or the user
+)
 
 // Sink is a destination of spans.
 type Sink interface {
@@ -69,6 +74,9 @@ func Hash(text string) string {
 
 // TraceID derives a trace's id from a name, so that processes which share only that name write one trace.
 func TraceID(name string) string { return Hash(name)[:32] }
+
+// Unique returns a name for work that has none of its own.
+func Unique() string { return rand.Text() }
 
 // SpanID derives a span's id in the same way.
 func SpanID(names ...string) string { return Hash("span\x00" + strings.Join(names, "\x00"))[:16] }
