@@ -92,17 +92,17 @@ func Start(ctx context.Context, options Options) (in *Instance, stop func(), err
 		return nil, nil, err
 	}
 	options.Progress("Starting Superset " + in.Version)
-	stop, err = in.serveAll(ctx)
+	stopAll, err := in.serveAll(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := writeJSON(in.File(), in); err != nil {
-		stop()
+		stopAll()
 		return nil, nil, err
 	}
 	return in, func() {
 		_ = os.Remove(in.File()) // it would only name dead ports
-		stop()
+		stopAll()
 	}, nil
 }
 
