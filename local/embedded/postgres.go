@@ -70,7 +70,7 @@ func openPostgres(ctx context.Context, address string) (engine, error) {
 		p.close()
 		return nil, err
 	}
-	p.database = host.Database{ID: DatabaseID, Name: text(rows[0][0]), Dialect: "postgresql", DefaultSchema: text(rows[0][1])}
+	p.database = host.Database{ID: DatabaseID, Name: text(rows[0][0]), Dialect: "postgresql", DefaultSchema: text(rows[0][1]), NoExplore: true}
 	return p, nil
 }
 

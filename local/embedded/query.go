@@ -38,12 +38,6 @@ type builder struct {
 	rejected []chat.Filter
 }
 
-// wallClock drops the zone, since stored times have none.
-func wallClock(t time.Time) time.Time {
-	_, offset := t.Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
-}
-
 func (b *builder) build(ctx context.Context, query host.Query) (sql string, labels []string, err error) {
 	var selected, groups, conditions []string
 	choose := func(expression, label string) {

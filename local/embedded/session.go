@@ -93,7 +93,7 @@ func (s session) Query(ctx context.Context, query host.Query) (host.Result, erro
 	if s.refusal != nil {
 		return host.Result{}, s.refusal
 	}
-	b := builder{dialect: s.engine, dataset: query.Dataset, now: wallClock(s.now())}
+	b := builder{dialect: s.engine, dataset: query.Dataset, now: host.WallClock(s.now())}
 	sql, labels, err := b.build(ctx, query)
 	if err != nil {
 		return host.Result{}, err

@@ -60,7 +60,7 @@ func openSQLite(ctx context.Context, path string) (engine, error) {
 
 func (f *sqliteFile) describe() host.Database {
 	name := strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path))
-	return host.Database{ID: DatabaseID, Name: name, Dialect: "sqlite", DefaultSchema: "main"}
+	return host.Database{ID: DatabaseID, Name: name, Dialect: "sqlite", DefaultSchema: "main", NoExplore: true}
 }
 
 func (f *sqliteFile) execute(ctx context.Context, statement host.Statement) (result host.Result, err error) {

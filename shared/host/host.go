@@ -54,6 +54,8 @@ type Database struct {
 	// NoRawSQL, when set, says why this user's raw SQL and subqueries are refused here, such as
 	// row-level security that the host would not apply to them.
 	NoRawSQL string
+	// NoExplore is set where the host has no Explore page for a chart to link to.
+	NoExplore bool
 }
 
 // Namespace is where tables live. Empty names are the database's defaults.

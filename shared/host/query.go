@@ -33,21 +33,21 @@ type Query struct {
 
 // Measure is the saved metric named Label or, with SQL, an ad hoc aggregate.
 type Measure struct {
-	Label string
-	SQL   string
+	Label string `json:"label"`
+	SQL   string `json:"sql,omitempty"`
 }
 
 // Dimension is the column named Label or, with SQL, an expression. A grain truncates it as a time.
 type Dimension struct {
-	Label string
-	SQL   string
-	Grain string
+	Label string `json:"label"`
+	SQL   string `json:"sql,omitempty"`
+	Grain string `json:"grain,omitempty"`
 }
 
 // Order sorts by the metric or dimension of the query that has this label.
 type Order struct {
-	Label      string
-	Descending bool
+	Label      string `json:"label"`
+	Descending bool   `json:"descending,omitempty"`
 }
 
 // Statement is raw SQL and where it runs.

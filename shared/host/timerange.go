@@ -64,6 +64,12 @@ func ParseTimeRange(text string, now time.Time) (since, until time.Time, err err
 	return time.Time{}, time.Time{}, err
 }
 
+// WallClock drops the zone, since stored times have none.
+func WallClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
 func ends(words string) (from, to string, ok bool) {
 	if from, to, ok = strings.Cut(" "+words+" ", " : "); ok {
 		return from, to, true

@@ -66,7 +66,7 @@ func (b *Box) Offer(ctx context.Context, scope *Scope) []llm.Tool {
 	var offered []llm.Tool
 	server := b.serverTools(ctx)
 	for _, tool := range server {
-		if schema, ok := offerable(tool.Schema, tool.arguments != nil); ok && policy.Allows(scope.Allowed, tool.Name) {
+		if schema, ok := offerable(tool.Schema, tool.arguments != nil); ok && tool.Withheld == "" && policy.Allows(scope.Allowed, tool.Name) {
 			offered = append(offered, llm.Tool{Name: tool.Name, Description: tool.Description, Schema: schema})
 		}
 	}

@@ -42,7 +42,7 @@ func TestSchemasAreSmallAndPlain(t *testing.T) {
 			t.Errorf("%s costs %d bytes in every request", tool.Name, size)
 		}
 	}
-	contains(t, string(offered[1].Schema), `"required":["database_id","sql"]`)
+	contains(t, string(offered[4].Schema), `"required":["database_id","sql"]`)
 }
 
 func TestTheAllowlistBindsCallsAsWellAsOffers(t *testing.T) {

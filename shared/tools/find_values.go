@@ -57,11 +57,10 @@ func findValues() Tool {
 func (c *Call) findValues(ctx context.Context, dataset host.Dataset, column host.Column, text string, limit int) (foundValues, string, error) {
 	found := foundValues{Dataset: dataset.Name, Column: column.Name}
 	distinct := func(pattern string, rows int) (host.Result, error) {
-		query := host.Query{Dataset: dataset, GroupBy: []host.Dimension{{Label: column.Name}}, OrderBy: []host.Order{{Label: column.Name}}, Limits: c.rowLimit(rows)}
-		if pattern != "" && column.Kind == host.Text {
-			query.Filters = []chat.Filter{{Col: column.Name, Op: "ILIKE", Val: "%" + pattern + "%"}}
+		if pattern == "" || column.Kind != host.Text {
+			return c.distinct(ctx, dataset, column, rows)
 		}
-		return c.Host.Query(ctx, query)
+		return c.distinct(ctx, dataset, column, rows, chat.Filter{Col: column.Name, Op: "ILIKE", Val: "%" + pattern + "%"})
 	}
 	rows := c.Limits.Rows
 	if text == "" {
@@ -85,19 +84,32 @@ func (c *Call) findValues(ctx context.Context, dataset host.Dataset, column host
 		found.Notes = []string{"There may be more. Use longer text to narrow the search."}
 	}
 	if len(matches) == 0 && text != "" && column.Kind == host.Text {
-		others, err := distinct("", rows)
-		if err != nil {
-			return found, "", err
-		}
-		var spellings []string
-		for _, row := range others.Rows {
-			if spelling, isText := row[0].(string); isText {
-				spellings = append(spellings, page.Clip(spelling, maxSummary))
-			}
-		}
-		found.Nearest = Nearest(text, spellings, 5)
+		found.Nearest, err = nearestValues(text, func(part string) (host.Result, error) { return distinct(loosePattern(part), rows) })
 	}
-	return found, result.SQL, nil
+	return found, result.SQL, err
+}
+
+// nearestValues compares text with all of a column's values or, where there are too many, with those that
+// hold its first or its second half, one of which survives any single slip.
+func nearestValues(text string, holding func(part string) (host.Result, error)) ([]string, error) {
+	letters := []rune(text)
+	var values []any
+	for i, part := range []string{"", string(letters[:(len(letters)+1)/2]), string(letters[len(letters)/2:])} {
+		result, err := holding(part)
+		if err != nil {
+			return nil, err
+		}
+		if values = append(values, slices.Concat(result.Rows...)...); i == 0 && !result.Truncated {
+			break
+		}
+	}
+	return Nearest(text, textsOf(values), 5), nil
+}
+
+func (c *Call) distinct(ctx context.Context, dataset host.Dataset, column host.Column, rows int, filters ...chat.Filter) (host.Result, error) {
+	return c.Host.Query(ctx, host.Query{
+		Dataset: dataset, GroupBy: []host.Dimension{{Label: column.Name}}, Filters: filters, OrderBy: []host.Order{{Label: column.Name}}, Limits: c.rowLimit(rows),
+	})
 }
 
 // holding adds to matches the values that hold text, in any case.

@@ -13,6 +13,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/page"
 	"github.com/superset-loupe/loupe/shared/policy"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 )
 
 const (
@@ -90,6 +91,9 @@ func (b *Box) find(ctx context.Context, call *Call, plan *Plan, name string) (To
 	if !found {
 		tool, found = named(b.serverTools(ctx), name)
 	}
+	if found && tool.Withheld != "" {
+		return tool, refusedf("The tool %s is refused: %s.", name, tool.Withheld)
+	}
 	if found {
 		return tool, nil
 	}
@@ -134,7 +138,7 @@ func (c *Call) run(ctx context.Context, name string, run Run) (outcome Outcome) 
 		if !isText {
 			text = string(chat.JSON(result.Value))
 		}
-		outcome = Outcome{Summary: page.Clip(cmp.Or(result.Summary, c.Summary), maxSummary), Text: cut(text, c.Limits.Bytes), Audit: c.audit(result.SQL)}
+		outcome = Outcome{Summary: page.Clip(cmp.Or(result.Summary, c.Summary), maxSummary), Text: cut(text, c.Limits.Bytes), Audit: c.audit(result.SQL), Answer: result.Answer}
 		if result.Display != nil {
 			outcome.Display = chat.JSON(result.Display)
 		}
@@ -156,7 +160,7 @@ func (c *Call) failure(ctx context.Context, name string, err error) Outcome {
 	case code == chat.Forbidden:
 		outcome.Denied = true
 	case code == chat.Internal:
-		slog.ErrorContext(ctx, "a tool failed", "tool", name, "error", err)
+		slog.ErrorContext(ctx, "a tool failed", "tool", name, telemetry.Cause(ctx, err))
 	}
 	outcome.Text = cut(outcome.Text, min(maxError, c.Limits.Bytes))
 	return outcome

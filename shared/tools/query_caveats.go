@@ -71,12 +71,6 @@ func (q *Query) notes(table Table) (notes []string) {
 			}
 		}
 	}
-	ownFilter := func(condition page.Condition) bool {
-		return condition.Source == page.FromQuery && condition.Op != host.TemporalRange
-	}
-	if isEmpty(table) && slices.ContainsFunc(table.Applied, ownFilter) {
-		notes = append(notes, "No rows matched. Check the spelling of your filter's values with find_values.")
-	}
 	return notes
 }
 

@@ -47,7 +47,12 @@ func queryDataset() Tool {
 				if err != nil {
 					return Result{}, err
 				}
-				return table.Result(call, query.notes(table)...), nil
+				var hints []string
+				if isEmpty(table) {
+					hints, err = call.misspelt(ctx, query)
+				}
+				table.Query = query.recipe()
+				return table.Result(call, append(query.notes(table), hints...)...), err
 			}, nil
 		})
 }

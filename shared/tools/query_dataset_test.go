@@ -231,7 +231,7 @@ func TestQueryExpressionsPassTheGuard(t *testing.T) {
 
 func TestAnEmptyResultExplainsItself(t *testing.T) {
 	text := newDesk(t).on(t, dashboard(inCanada)).succeed("query_dataset", `{"dataset":1,"metrics":["revenue"],"filters":[{"col":"Country","val":"USA"}]}`)
-	contains(t, text, `ignore_page_filters: [\"Country\"]`, "find_values")
+	contains(t, text, `ignore_page_filters: [\"Country\"]`)
 }
 
 func TestChinookUnderAPageFilter(t *testing.T) {

@@ -28,10 +28,14 @@ type Table struct {
 	Catalog    string `json:"catalog,omitempty"`
 	Schema     string `json:"schema,omitempty"`
 	DatasetID  int    `json:"dataset_id,omitempty"`
+
+	Query *Recipe `json:"query,omitempty"`
+	*Explanation
 }
 
 // modelTable puts the rows last, so that nothing else is lost if the text is cut.
 type modelTable struct {
+	*Explanation
 	Applied    []page.Condition `json:"applied_filters"`
 	Ignored    []page.Condition `json:"ignored_filters,omitempty"`
 	Unverified []page.Condition `json:"unverified_filters,omitempty"`
@@ -62,14 +66,7 @@ func orEmpty[T any](items []T) []T {
 
 // Result gives the model and the user the same rows: as many as keep the model's JSON whole within the limit.
 func (t Table) Result(call *Call, notes ...string) Result {
-	brief := func(conditions []page.Condition) []page.Condition {
-		briefs := make([]page.Condition, len(conditions))
-		for i, condition := range conditions {
-			briefs[i] = page.Brief(condition)
-		}
-		return briefs
-	}
-	model := modelTable{Applied: brief(t.Applied), Ignored: brief(t.Ignored), Unverified: brief(t.Unverified), Columns: t.Columns}
+	model := modelTable{Explanation: t.Explanation, Applied: briefs(t.Applied), Ignored: briefs(t.Ignored), Unverified: briefs(t.Unverified), Columns: t.Columns}
 	encode := func() []byte {
 		model.Notes, model.Truncated, model.RowCount, model.Rows = notes, t.Truncated, t.RowCount, t.Rows
 		if t.Truncated {
@@ -90,4 +87,12 @@ func (t Table) Result(call *Call, notes ...string) Result {
 		count = "first " + count
 	}
 	return Result{Summary: fmt.Sprintf("%s (%s)", page.Clip(call.Summary, maxSummary-32), count), Value: string(text), Display: t, SQL: t.ExecutedSQL}
+}
+
+func briefs(conditions []page.Condition) []page.Condition {
+	short := make([]page.Condition, len(conditions))
+	for i, condition := range conditions {
+		short[i] = page.Brief(condition)
+	}
+	return short
 }

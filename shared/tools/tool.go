@@ -19,6 +19,9 @@ import (
 func Builtin() []Tool {
 	return []Tool{
 		queryDataset(),
+		explainChange(),
+		showChart(),
+		askUser(),
 		executeSQL(),
 		validateSQL(),
 		listDatabases(),
@@ -37,6 +40,7 @@ type Tool struct {
 	Schema      json.RawMessage
 	ReadOnly    bool   // it changes nothing, so it may run again after a crash
 	Ask         string // when set, why the user must approve each call
+	Withheld    string // when set, why it is neither offered nor run
 
 	// Prepare may be called more than once for one call, and must change nothing. The policies see
 	// call.Reads even when it fails.
@@ -55,6 +59,7 @@ type Result struct {
 	Value   any    // for the model: a string as it is, anything else as JSON
 	Display any    // for the user
 	SQL     string // as it ran, for the audit record
+	Answer  string // when set, the run ends with this text and no further model call
 }
 
 // Source gives tools that are only known at run time. One that is down gives none.
@@ -104,6 +109,7 @@ type Outcome struct {
 	Denied  bool  // by a policy; Failed is set too
 	Fatal   error // the host is Unauthorized or Unavailable, which ends the run
 	Audit   Audit
+	Answer  string // when set, the run ends with this text once the step's calls are done
 }
 
 // Audit says which database a call reached, or tried to, and with what SQL.

@@ -66,6 +66,7 @@ func typeSchemas() map[reflect.Type]*jsonschema.Schema {
 	scalars := func() []*jsonschema.Schema { return []*jsonschema.Schema{{Type: "string"}, {Type: "number"}} }
 	return map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[Operator]():  enum(host.Operators...),
+		reflect.TypeFor[ChartType](): enum(chartTypes...),
 		reflect.TypeFor[Grain]():     enum(host.Grains...),
 		reflect.TypeFor[host.Kind](): enum(string(host.KindDataset), string(host.KindChart), string(host.KindDashboard)),
 		reflect.TypeFor[Value]():     {AnyOf: append(scalars(), &jsonschema.Schema{Type: "boolean"}, &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{AnyOf: scalars()}})},

@@ -1,0 +1,156 @@
+package change
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// falseAlarms is how often chance may make some segment stand out in a comparison.
+const falseAlarms = 0.01
+
+// test asks whether a segment moved as the rest of the total did. It returns the difference in standard
+// errors, and its effect on the metric; both have the same sign.
+type test func(segment, total Pair) (z, effect float64)
+
+func (c Comparison) tests() []test {
+	switch c.Kind {
+	case Sum:
+		return []test{shareTest}
+	case Ratio:
+		return []test{rateTest, mixTest}
+	}
+	return []test{growthTest}
+}
+
+// shareTest asks whether a segment's share of a sum changed. The variance is what dealing the rows to the
+// two sides at random would give, so a few large rows widen it by themselves.
+func shareTest(segment, total Pair) (z, effect float64) {
+	rest := total.less(segment)
+	own, others := segment.pooled(), rest.pooled()
+	share, against := over(own.Top, own.Top+others.Top), over(segment.Before.Top, rest.Before.Top)
+	if own.Top*others.Top < 0 || against < 0 { // gains and losses have no shares, but their rows do
+		share, against = own.Rows/(own.Rows+others.Rows), over(segment.Before.Rows, rest.Before.Rows)
+	}
+	moved, restMoved := segment.After.Top-segment.Before.Top, rest.After.Top-rest.Before.Top
+	later := over(total.After.Rows, own.Rows+others.Rows)
+	variance := 4 * later * (1 - later) * ((1-share)*(1-share)*own.TopTop + share*share*others.TopTop)
+	effect = moved - against*restMoved
+	return math.Copysign(standardised((1-share)*moved-share*restMoved, variance), effect), effect
+}
+
+// rateTest asks whether a segment's own ratio changed in another proportion than the rest's.
+func rateTest(segment, total Pair) (z, effect float64) {
+	rest := total.less(segment)
+	if segment.Before.Bottom*segment.After.Bottom*rest.Before.Bottom*rest.After.Bottom == 0 {
+		return 0, 0
+	}
+	level := over(rate(segment.pooled()), rate(rest.pooled()))
+	if level <= 0 || level > 10 { // a ratio near zero, or of either sign, has no proportions
+		level = 1
+	}
+	difference := rateChange(segment) - level*rateChange(rest)
+	weight := (segment.Before.Bottom/total.Before.Bottom + segment.After.Bottom/total.After.Bottom) / 2
+	effect = weight * difference
+	return math.Copysign(standardised(difference, rateVariance(segment)+level*level*rateVariance(rest)), effect), effect
+}
+
+// mixTest asks whether a segment's weight changed, which moves a ratio if the segment's own is unlike the rest's.
+func mixTest(segment, total Pair) (z, effect float64) {
+	weights := func(p Pair) Pair {
+		return Pair{
+			Cell{Rows: p.Before.Rows, Top: p.Before.Bottom, TopTop: p.Before.BottomBottom},
+			Cell{Rows: p.After.Rows, Top: p.After.Bottom, TopTop: p.After.BottomBottom},
+		}
+	}
+	z, _ = shareTest(weights(segment), weights(total))
+	gap := rate(segment.pooled()) - rate(total.less(segment).pooled())
+	effect = gap * (over(segment.After.Bottom, total.After.Bottom) - over(segment.Before.Bottom, total.Before.Bottom))
+	return math.Copysign(z, effect), effect
+}
+
+// growthTest only orders segments: nothing is known of an Opaque metric's variance.
+func growthTest(segment, total Pair) (z, effect float64) {
+	growth := func(p Pair) float64 {
+		return over(p.After.Top-p.Before.Top, math.Abs(p.After.Top)+math.Abs(p.Before.Top))
+	}
+	z = (growth(segment) - growth(total)) * math.Sqrt(segment.pooled().Rows)
+	return z, math.Copysign(total.After.Top-total.Before.Top, z)
+}
+
+func rate(c Cell) float64 { return over(c.Top, c.Bottom) }
+
+func rateChange(p Pair) float64 { return rate(p.After) - rate(p.Before) }
+
+// rateVariance is that of rateChange, by the delta method, were both sides' rows alike.
+func rateVariance(p Pair) float64 {
+	all, r := p.pooled(), rate(p.pooled())
+	spread := max(all.TopTop-2*r*all.TopBottom+r*r*all.BottomBottom, rounding*all.TopTop) / all.Rows
+	return spread * (p.Before.Rows/(p.Before.Bottom*p.Before.Bottom) + p.After.Rows/(p.After.Bottom*p.After.Bottom))
+}
+
+// rounding is the relative error that adding up floats may leave.
+const rounding = 1e-12
+
+func standardised(difference, variance float64) float64 {
+	return over(difference, math.Sqrt(max(variance, 0)))
+}
+
+// score runs a test on every segment. The bar rises with the number of segments that could clear it by luck.
+func (c Comparison) score(test test) [][]Part {
+	change := c.Change()
+	scored := make([][]Part, len(c.Dimensions))
+	var leader Part
+	for d, dimension := range c.Dimensions {
+		tries := float64(len(c.tests()) * len(c.Dimensions) * len(dimension.Segments))
+		bar := math.Sqrt2 * math.Erfcinv(falseAlarms/tries)
+		for _, segment := range dimension.Segments {
+			z, effect := test(segment.Pair, c.Total)
+			part := Part{Segment: segment, Dimension: dimension.Name, Excess: over(effect, change), strength: z / math.Copysign(bar, change)}
+			if scored[d] = append(scored[d], part); part.merit() > leader.merit() {
+				leader = part
+			}
+		}
+	}
+	scale := c.dispersion(test, scored, leader)
+	for _, parts := range scored {
+		for s := range parts {
+			parts[s].strength /= scale
+		}
+	}
+	return scored
+}
+
+// dispersion is how many standard errors an ordinary segment moves. That is 1 where rows are independent
+// events, more where segments drift, and much less in a table with a fixed row for each day and segment.
+// It is read from the larger segments, without the leader and what echoes it, such as its country's region.
+func (c Comparison) dispersion(test test, scored [][]Part, leader Part) float64 {
+	const mostOfEach, normalMedian, medianError, least = 12, 0.6745, 1.17, 0.01
+	var sizes []float64
+	var free int
+	for d, parts := range scored {
+		total, parts := c.Total, slices.Clone(parts)
+		if best := slices.MinFunc(parts, byMerit); best.Excess > 0.7*leader.Excess && best.strength > leader.strength/2 {
+			total, parts = total.less(best.Pair), slices.DeleteFunc(parts, func(p Part) bool { return p.Pair == best.Pair })
+		}
+		if c.Dimensions[d].Partial || len(parts) < 2 {
+			continue
+		}
+		slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.pooled().Rows, a.pooled().Rows) })
+		for _, part := range parts[:min(len(parts), mostOfEach)] {
+			z, _ := test(part.Pair, total)
+			sizes = append(sizes, math.Abs(z))
+		}
+		free += min(len(parts), mostOfEach) - 1
+	}
+	if free == 0 {
+		return 1
+	}
+	slices.Sort(sizes)
+	estimate := sizes[len(sizes)/2] / normalMedian
+	if estimate > 1 {
+		return estimate
+	}
+	// Less than 1 makes every segment look surer, so only the estimate's upper bound is trusted.
+	return min(1, max(least, estimate*math.Exp(2*medianError/math.Sqrt(float64(free)))))
+}

@@ -1,0 +1,163 @@
+// Package change splits the difference between two values of a metric among segments, and says whether one
+// segment accounts for it. It is arithmetic alone: the caller runs the queries.
+package change
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Kind says how a metric's segments make up its total.
+type Kind int
+
+// The kinds.
+const (
+	Opaque Kind = iota // they do not, as with a distinct count or a median
+	Sum
+	Ratio // one sum over another
+)
+
+// Cell holds sums over some rows. Each row has a top, which a Sum adds up, and a Ratio's rows a bottom too.
+// For an Opaque metric, Top is the metric's value.
+type Cell struct {
+	Rows, Top, Bottom float64
+	// The sums of the rows' products, which tell how much chance alone would move the metric.
+	TopTop, TopBottom, BottomBottom float64
+}
+
+func (c Cell) add(other Cell, times float64) Cell {
+	return Cell{
+		c.Rows + times*other.Rows, c.Top + times*other.Top, c.Bottom + times*other.Bottom,
+		c.TopTop + times*other.TopTop, c.TopBottom + times*other.TopBottom, c.BottomBottom + times*other.BottomBottom,
+	}
+}
+
+// Value returns the metric over a cell. Only a Sum has one where there are no rows.
+func (k Kind) Value(c Cell) (value float64, defined bool) {
+	if k == Ratio {
+		return over(c.Top, c.Bottom), c.Bottom != 0
+	}
+	return c.Top, k == Sum || c.Rows > 0
+}
+
+// Pair is the same rows on both sides of a comparison.
+type Pair struct{ Before, After Cell }
+
+func (p Pair) less(other Pair) Pair {
+	return Pair{p.Before.add(other.Before, -1), p.After.add(other.After, -1)}
+}
+
+func (p Pair) pooled() Cell { return p.Before.add(p.After, 1) }
+
+// Segment is the rows that have one value of a dimension. A nil Value is NULL.
+type Segment struct {
+	Value any
+	Pair
+}
+
+// Dimension is a way to split the rows. Segments may leave some rows out.
+type Dimension struct {
+	Name     string
+	Segments []Segment
+	Partial  bool // it has more values than were read
+}
+
+// Comparison is a metric on two sides, each of which has a value.
+type Comparison struct {
+	Kind       Kind
+	Total      Pair
+	Dimensions []Dimension
+}
+
+// Change is the metric after, less the metric before.
+func (c Comparison) Change() float64 { return c.Split(c.Total).Contribution }
+
+// Split is what some rows add to the change. Over a dimension, each field adds up to the total's.
+type Split struct {
+	Contribution float64
+	// A Ratio's contribution has two parts: the rows' weight changed, and their own ratio changed.
+	Mix, Rate float64
+}
+
+// Split works out the contribution of some rows. A Ratio's weights and rates are taken midway between the
+// sides, which leaves no remainder, and mix counts against the overall ratio, so that growth in an average
+// segment adds nothing.
+func (c Comparison) Split(p Pair) Split {
+	if c.Kind != Ratio {
+		return Split{Contribution: p.After.Top - p.Before.Top}
+	}
+	before, after := c.Total.Before, c.Total.After
+	weightBefore, weightAfter := p.Before.Bottom/before.Bottom, p.After.Bottom/after.Bottom
+	overall := (before.Top/before.Bottom + after.Top/after.Bottom) / 2
+	split := Split{Contribution: p.After.Top/after.Bottom - p.Before.Top/before.Bottom - overall*(weightAfter-weightBefore)}
+	if p.Before.Bottom != 0 && p.After.Bottom != 0 {
+		split.Rate = (weightBefore + weightAfter) / 2 * rateChange(p)
+	}
+	split.Mix = split.Contribution - split.Rate
+	return split
+}
+
+// Others returns the rows that are in none of the segments.
+func (c Comparison) Others(parts []Part) Pair {
+	rest := c.Total
+	for _, part := range parts {
+		rest = rest.less(part.Pair)
+	}
+	return rest
+}
+
+// Part is a segment and how far it accounts for the change.
+type Part struct {
+	Segment
+	Dimension string
+	// Excess is the share of the change that would not have happened had the segment moved as the rest did.
+	Excess float64
+	// strength is 1 where chance is ruled out, and negative for a segment that moved against the change.
+	strength float64
+}
+
+// mostOf is the Excess from which one segment is the cause.
+const mostOf = 0.6
+
+// StandsOut is true of a segment that moved unlike the rest, with the change, by more than chance.
+func (p Part) StandsOut() bool { return p.strength >= 1 }
+
+// IsCause is true of a segment that stands out and accounts for most of the change.
+func (p Part) IsCause() bool { return p.StandsOut() && p.Excess >= mostOf }
+
+// merit keeps a small segment with a sure but slight effect from outranking one that moved the total.
+func (p Part) merit() float64 { return p.strength * min(1, max(p.Excess, -p.Excess)/mostOf) }
+
+func byMerit(a, b Part) int { return cmp.Compare(b.merit(), a.merit()) }
+
+// Rank returns each dimension's segments, with the likeliest cause first in each and overall. It leaves out
+// a dimension with one value, and one that only renames the sides, since neither explains anything.
+func (c Comparison) Rank() [][]Part {
+	c.Dimensions = slices.DeleteFunc(slices.Clone(c.Dimensions), func(d Dimension) bool {
+		return len(d.Segments) < 2 || !slices.ContainsFunc(d.Segments, func(s Segment) bool { return s.Before.Rows > 0 && s.After.Rows > 0 })
+	})
+	var ranked [][]Part
+	for _, test := range c.tests() {
+		for d, parts := range c.score(test) {
+			if d == len(ranked) {
+				ranked = append(ranked, parts)
+			}
+			for s, part := range parts {
+				ranked[d][s] = slices.MinFunc([]Part{ranked[d][s], part}, byMerit)
+			}
+		}
+	}
+	for _, parts := range ranked {
+		slices.SortStableFunc(parts, byMerit)
+	}
+	slices.SortStableFunc(ranked, func(a, b []Part) int { return byMerit(a[0], b[0]) })
+	return ranked
+}
+
+// over is a quotient that is zero where it has no value.
+func over(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}

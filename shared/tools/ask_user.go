@@ -1,0 +1,46 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// KindChoices is the Kind of a Choices.
+const KindChoices = "choices"
+
+// Choices is the display of a question to the user. The choice that they click is their next message.
+type Choices struct {
+	Kind     string   `json:"kind"`
+	Question string   `json:"question"`
+	Choices  []string `json:"choices"`
+}
+
+type askArguments struct {
+	Question string   `json:"question"`
+	Choices  []string `json:"choices" jsonschema:"2 to 8 short answers."`
+}
+
+func askUser() Tool {
+	const mostChoices, longestChoice, longestQuestion = 8, 300, 1000
+	return New("ask_user", "Ends your answer with a question and choices to click, when the user's words fit several metrics or values.",
+		func(_ context.Context, call *Call, in askArguments) (Run, error) {
+			call.Summary = "Ask what is meant"
+			shown := Choices{Kind: KindChoices, Question: page.Clip(strings.TrimSpace(in.Question), longestQuestion)}
+			for _, choice := range in.Choices[:min(len(in.Choices), 2*mostChoices)] {
+				if choice = strings.Join(strings.Fields(choice), " "); len(choice) > longestChoice {
+					return nil, invalidf("A choice may have %d bytes. Shorten them.", longestChoice)
+				} else if choice != "" && !slices.Contains(shown.Choices, choice) {
+					shown.Choices = append(shown.Choices, choice)
+				}
+			}
+			if len(shown.Choices) < 2 || len(shown.Choices) > mostChoices {
+				return nil, invalidf("Give 2 to %d different choices.", mostChoices)
+			}
+			return func(context.Context) (Result, error) {
+				return Result{Value: map[string]string{"shown": "The user's next message is their answer."}, Display: shown, Answer: shown.Question}, nil
+			}, nil
+		})
+}

@@ -1,0 +1,140 @@
+package tools
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/page"
+)
+
+// longestURL keeps within the request line that gunicorn accepts by default.
+const longestURL = 4000
+
+// Recipe is a dataset query as its result's display keeps it, so that Explore can repeat it on any later page.
+type Recipe struct {
+	Metrics []host.Measure   `json:"metrics,omitempty"`
+	GroupBy []host.Dimension `json:"group_by,omitempty"`
+	Filters []chat.Filter    `json:"filters,omitempty"`
+	Where   []string         `json:"where,omitempty"`
+	Having  []string         `json:"having,omitempty"`
+	OrderBy []host.Order     `json:"order_by,omitempty"`
+}
+
+// recipe is nil where no link could be made of it.
+func (q *Query) recipe() *Recipe {
+	r := &Recipe{q.Metrics, q.GroupBy, q.Filters, q.Where, q.Having, q.OrderBy}
+	if q.Dataset.Database.NoExplore || len(chat.JSON(r)) > longestURL {
+		return nil
+	}
+	return r
+}
+
+type form = map[string]any
+
+var vizTypes = map[string]string{
+	"line": "echarts_timeseries_line", "bar": "echarts_timeseries_bar", "area": "echarts_area", "scatter": "echarts_timeseries_scatter", "pie": "pie",
+}
+
+// exploreURL returns the path of the same chart, unsaved, or "" when Explore could only show another.
+// Superset's /explore/ drops the settings in a form_data parameter; the older path stores them and redirects.
+func (r *Recipe) exploreURL(dataset host.Dataset, chart Chart) string {
+	if r == nil {
+		return ""
+	}
+	data := r.shape(chart)
+	if data == nil {
+		return ""
+	}
+	data["datasource"], data["viz_type"], data["adhoc_filters"] = fmt.Sprint(dataset.ID, "__table"), vizTypes[chart.Type], r.filters(dataset)
+	if path := "/superset/explore/?form_data=" + url.QueryEscape(string(chat.JSON(data))); len(path) <= longestURL {
+		return path
+	}
+	return ""
+}
+
+func (r *Recipe) shape(chart Chart) form {
+	x, series := r.group(chart.X), r.group(chart.Series)
+	var metrics, groups []any
+	for _, label := range chart.Y {
+		metrics = append(metrics, r.metric(label))
+	}
+	for _, group := range r.GroupBy {
+		if group.Label != chart.X {
+			groups = append(groups, adhoc(group.Label, group.SQL))
+		}
+	}
+	data := form{"row_limit": max(len(chart.Rows), 10_000)}
+	if chart.Truncated {
+		data["row_limit"] = len(chart.Rows)
+	}
+	if len(r.OrderBy) > 0 && r.metric(r.OrderBy[0].Label) != nil {
+		first := r.OrderBy[0]
+		data["timeseries_limit_metric"], data["order_desc"] = r.metric(first.Label), first.Descending
+		if chart.Type == "bar" && len(groups) == 0 {
+			data["x_axis_sort"], data["x_axis_sort_asc"] = first.Label, !first.Descending
+		}
+	} else if chart.Truncated { // Explore can only cut by a metric
+		return nil
+	}
+	switch {
+	case slices.Contains(metrics, nil) || series.Grain != "" || chart.Series != "" && series.Label == "":
+		return nil
+	case x.Label == "" || len(r.GroupBy) > len(chart.Columns)-len(chart.Y): // Explore would group by less, or draw more series
+		return nil
+	case chart.Type == "pie" && x.Grain == "":
+		data["metric"], data["groupby"], data["sort_by_metric"] = metrics[0], []any{adhoc(x.Label, x.SQL)}, true
+		return data
+	case chart.Type == "pie":
+		return nil
+	}
+	// A grain that is left out would become Explore's default, a day.
+	data["x_axis"], data["metrics"], data["groupby"], data["time_grain_sqla"] = adhoc(x.Label, x.SQL), metrics, orEmpty(groups), nil
+	if x.Grain != "" {
+		data["time_grain_sqla"] = x.Grain
+	}
+	return data
+}
+
+func (r *Recipe) group(label string) host.Dimension {
+	group, _ := page.Find(r.GroupBy, label, func(d *host.Dimension) string { return d.Label })
+	return group
+}
+
+func (r *Recipe) metric(label string) any {
+	metric, found := page.Find(r.Metrics, label, func(m *host.Measure) string { return m.Label })
+	if !found {
+		return nil
+	}
+	return adhoc(metric.Label, metric.SQL)
+}
+
+// adhoc is a saved metric or a column by its name, or SQL under a label.
+func adhoc(label, sql string) any {
+	if sql == "" {
+		return label
+	}
+	return form{"expressionType": "SQL", "label": label, "sqlExpression": sql, "hasCustomLabel": true}
+}
+
+func (r *Recipe) filters(dataset host.Dataset) (filters []form) {
+	simple := func(filter chat.Filter) {
+		filters = append(filters, form{"expressionType": "SIMPLE", "clause": "WHERE", "subject": filter.Col, "operator": filter.Op, "comparator": filter.Val})
+	}
+	for _, filter := range r.Filters {
+		simple(filter)
+	}
+	// Explore would add a time filter of its own, with the deployment's default range.
+	if column := page.MainTimeColumn(dataset); column != "" && !slices.ContainsFunc(r.Filters, func(f chat.Filter) bool { return f.Op == host.TemporalRange }) {
+		simple(chat.Filter{Col: column, Op: host.TemporalRange, Val: "No filter"})
+	}
+	for _, sql := range r.Where {
+		filters = append(filters, form{"expressionType": "SQL", "clause": "WHERE", "sqlExpression": sql})
+	}
+	for _, sql := range r.Having {
+		filters = append(filters, form{"expressionType": "SQL", "clause": "HAVING", "sqlExpression": sql})
+	}
+	return orEmpty(filters)
+}
