@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/superset-loupe/loupe/shared/host"
 	"github.com/superset-loupe/loupe/shared/page"
@@ -38,8 +39,8 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(page.Clip(text, 600), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
-// report words a query's rows, and says which filters they stand under.
-func (p *plan) report(result queryResult) string {
+// subjectText is what is measured, and by what.
+func (p *plan) subjectText() string {
 	var measured, grouped []string
 	for _, m := range p.measures {
 		measured = append(measured, m.title)
@@ -47,16 +48,26 @@ func (p *plan) report(result queryResult) string {
 	for _, g := range p.groups {
 		grouped = append(grouped, g.title)
 	}
-	subject := strings.Join(slices.DeleteFunc([]string{strings.Join(measured, " and "), strings.Join(grouped, " and ")}, func(s string) bool { return s == "" }), " by ")
-	first := []rune(subject + " ")[0]
-	heading := escape(string(unicode.ToUpper(first))+strings.TrimPrefix(subject, string(first))) + " in " + code(p.base.Name)
+	return strings.Join(slices.DeleteFunc([]string{strings.Join(measured, " and "), strings.Join(grouped, " and ")}, func(s string) bool { return s == "" }), " by ")
+}
+
+func capitalised(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
+
+// report words a query's rows, and says which filters they stand under.
+func (p *plan) report(result queryResult) string {
+	return p.body(escape(capitalised(p.subjectText()))+" in "+code(p.base.Name), result) + "\n\n" + p.filterLine(result)
+}
+
+func (p *plan) filterLine(result queryResult) string {
 	// The tool doubts a filter's reach into subqueries. Ours only look up a filtered row's own parent.
-	applied := p.conditions(slices.Concat(result.Applied, result.Unverified))
-	paragraphs := []string{p.body(heading, result), "Filters: " + cmp.Or(applied, "none") + "."}
+	line := "Filters: " + cmp.Or(p.conditions(slices.Concat(result.Applied, result.Unverified)), "none") + "."
 	if left := p.conditions(result.Ignored); left != "" {
-		paragraphs[1] += " Not applied: " + left + "."
+		line += " Not applied: " + left + "."
 	}
-	return strings.Join(paragraphs, "\n\n")
+	return line
 }
 
 func (p *plan) body(heading string, result queryResult) string {
@@ -82,8 +93,7 @@ func (p *plan) body(heading string, result queryResult) string {
 	}
 	var lines []string
 	if len(p.groups) == 1 && p.groups[0].grain != "" && p.ranking == nil && len(p.measures) > 0 && len(rows) > mostLines && !result.Truncated {
-		figure := func(row []any) float64 { n, _ := strconv.ParseFloat(fmt.Sprint(row[1]), 64); return n }
-		byFigure := func(a, b []any) int { return cmp.Compare(figure(a), figure(b)) }
+		byFigure := func(a, b []any) int { return cmp.Compare(numberOf(a[1]), numberOf(b[1])) }
 		lines = []string{
 			"- First, " + p.line(rows[0]), "- Last, " + p.line(rows[len(rows)-1]),
 			"- Highest, " + p.line(slices.MaxFunc(rows, byFigure)), "- Lowest, " + p.line(slices.MinFunc(rows, byFigure)),

@@ -16,8 +16,13 @@ const (
 func TestDemoShop(t *testing.T) {
 	path := newFile(t)
 	check(t, demo.WriteSQLite(t.Context(), path))
-	write(t, "sqlite", path, "DELETE FROM orders WHERE order_id % 41 <> 0; VACUUM") // a sample reads the same, and quickly
+	// A sample reads the same, and quickly. It keeps more of the last months, to tell the drop from chance.
+	write(t, "sqlite", path, "DELETE FROM orders WHERE order_id % 7 <> 0 OR order_date < '2026-06-01' AND order_id % 6 <> 0; VACUUM")
 	shop := serve(t, path, demo.Catalog())
+
+	t.Run("explains the drop", func(t *testing.T) { explainsTheDrop(t, shop) })
+	t.Run("suggests what it can answer", func(t *testing.T) { suggestsWhatItCanAnswer(t, shop) })
+	t.Run("draws on request", func(t *testing.T) { drawsOnRequest(t, shop) })
 
 	t.Run("answers", func(t *testing.T) {
 		shop.answers(t, map[string]string{

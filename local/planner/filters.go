@@ -17,7 +17,7 @@ var (
 	isNot     = phrasesOf("is not, are not, was not, !=, not, other than")
 	between   = phrasesOf("between")
 	joiners   = phrasesOf("and, or, nor")
-	versus    = phrasesOf("vs, versus, compared to, compared with")
+	versus    = phrasesOf("vs, versus, against, compared to, compared with, than, than in, than for, lower than, lower than in, higher than, higher than in")
 	withWords = phrasesOf("with, with a, with an, have a, has a, had a")
 	noneWords = phrasesOf("without, without a, without an, with no, no, missing")
 	nullWords = phrasesOf("is null, is missing")

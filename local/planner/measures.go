@@ -115,7 +115,7 @@ func (p *plan) savedMeasure(at int) clause {
 	for _, start := range []int{at, p.past(at, totalWords), p.past(at, countWords)} {
 		f := p.metrics.find(p.from(start), nil)
 		// "in sales" is a place, not a sum.
-		if f.length == 0 || p.follows(at, in) || p.tables.find(p.from(start), nil).length >= f.length {
+		if f.length == 0 || p.follows(at, in) && p.inquiry == nil || p.tables.find(p.from(start), nil).length >= f.length {
 			continue
 		}
 		return clause{start - at + f.length, func() { p.measure(choose(p, f, func(m measure) string { return m.title })) }}

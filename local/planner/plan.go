@@ -27,6 +27,9 @@ type plan struct {
 	limit       int      // 0 when the question gives none
 	countsOther *dataset // another table whose rows are counted through the base
 	chart       *page.ChartOutline
+	inquiry     *inquiry  // set when the question asks why
+	drawing     string    // the kind of chart that it asks for
+	ambiguity   ambiguity // the first
 
 	counted   bool  // the base dataset is named, so its rows are counted unless something else is measured
 	counting  bool  // "how many" still waits for what to count
@@ -64,9 +67,12 @@ type clause struct {
 // part of one: a word that is left over might change the answer.
 func read(q question, v *vocabulary) *plan {
 	p := &plan{vocabulary: v, question: q}
+	if asksWhy(q) {
+		p.inquiry = &inquiry{}
+	}
 	readers := []func(at int) clause{
 		p.comparison, p.presence, p.entity, p.savedMeasure, p.aggregated, p.count, p.subject, p.column, p.equality,
-		p.timeGrain, p.timeRange, p.event, p.rank, p.groupWord, p.compareWord, p.chartName, p.filler,
+		p.why, p.timeGrain, p.timeRange, p.event, p.rank, p.groupWord, p.compareWord, p.chartName, p.drawWord, p.filler,
 	}
 	for at := 0; at < len(q.words); {
 		best := clause{0, func() { p.unknown = append(p.unknown, at) }}
@@ -110,13 +116,19 @@ func (p *plan) filler(at int) clause {
 // choose takes a phrase's meaning, and notes a doubt when it has several.
 func choose[T any](p *plan, f found[T], name func(T) string) T {
 	p.cost += f.cost
-	var names []string
+	var names, wordings []string
 	for _, meaning := range f.all {
 		if next := code(name(meaning)); !slices.Contains(names, next) {
-			names = append(names, next)
+			names, wordings = append(names, next), append(wordings, name(meaning))
+			if v, isValue := any(meaning).(value); isValue {
+				wordings[len(wordings)-1] += " " + v.text
+			}
 		}
 	}
 	if len(names) > 1 {
+		if p.ambiguity.words == nil {
+			p.ambiguity = ambiguity{f.words, wordings}
+		}
 		p.doubt("I cannot tell whether you mean " + strings.Join(names[:min(len(names), 4)], " or ") + ". Name one of them.")
 	}
 	return f.all[0]
@@ -140,6 +152,11 @@ func (p *plan) settle() {
 	}
 	if p.comparing && len(p.groups) == 0 {
 		p.doubt("I cannot tell what to compare.")
+	}
+	if p.inquiry != nil {
+		p.settleInquiry()
+	} else if p.drawing != "" {
+		p.settleDrawing()
 	}
 	p.settleTime()
 	switch {

@@ -33,6 +33,10 @@ func (planner) Generate(ctx context.Context, request llm.Request, emit func(llm.
 	}
 	reply := llm.Reply{Usage: chat.Usage{ModelCalls: 1}}
 	e := exchangeOf(request)
+	if len(request.Tools) == 0 && unframe(e.question, &e.page) == nil { // a page by itself asks for opening questions
+		reply.Parts = []chat.Part{chat.Text(string(chat.JSON(e.suggestions())))}
+		return reply, nil
+	}
 	answer, err := e.answer()
 	if errors.Is(err, errWaiting) {
 		reply.Parts = e.wanted
@@ -69,10 +73,12 @@ func (e *exchange) answer() (string, error) {
 		return "", err
 	}
 	switch {
-	case len(plans) == 0 || !plans[0].understood():
+	case len(plans) == 0:
 		return refusal(plans), nil
+	case !plans[0].understood():
+		return refusal(plans), e.askBack(plans[0])
 	case len(plans) > 1 && byMerit(plans[0], plans[1]) == 0:
-		return "That fits both " + code(plans[0].base.Name) + " and " + code(plans[1].base.Name) + ". Name the one that you mean.", nil
+		return "That fits both " + code(plans[0].base.Name) + " and " + code(plans[1].base.Name) + ". Name the one that you mean.", e.askWhere(plans)
 	}
 	return e.run(plans[0])
 }

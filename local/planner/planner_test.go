@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"os"
@@ -31,6 +32,7 @@ type outcome struct {
 	answer string
 	table  *tools.Table // nil when no query ran
 	calls  int
+	shown  []chat.ToolCall // this question's
 }
 
 var (
@@ -87,7 +89,8 @@ func (th *thread) ask(t *testing.T, question string) (out outcome) {
 	check(t, err)
 	box, err := builtin()
 	check(t, err)
-	scope := &tools.Scope{Host: th.session, Page: view, Limits: limits, Allowed: th.allowed}
+	scope := &tools.Scope{Host: th.session, Page: view, Limits: limits, Allowed: th.allowed,
+		Earlier: func(context.Context) ([]chat.ToolCall, error) { return out.shown, nil }}
 
 	note := "No page comes with this question."
 	if view.Describe() != "" {
@@ -114,6 +117,11 @@ func (th *thread) ask(t *testing.T, question string) (out outcome) {
 			}
 			if out.calls++; call.Name == "query_dataset" && !result.Failed {
 				check(t, json.Unmarshal(result.Display, &out.table))
+			}
+			out.shown = append(out.shown, chat.ToolCall{CallID: call.CallID, ToolName: call.Name, OK: !result.Failed, Display: result.Display})
+			if result.Answer != "" {
+				out.answer = string(result.Display)
+				return out
 			}
 			parts = append(parts, chat.Part{Kind: chat.PartResult, CallID: call.CallID, Text: prompt.Frame(result.Text), Failed: result.Failed})
 		}
@@ -159,7 +167,7 @@ func rounded(t *testing.T, rows [][]any) string {
 	return string(chat.JSON(decoded))
 }
 
-// refuses checks that no query runs, and that the answer holds the reason.
+// refuses checks that no query runs, and that the answer holds the reason, or the choices.
 func (th thread) refuses(t *testing.T, cases map[string]string) {
 	for question, reason := range cases {
 		t.Run(question, func(t *testing.T) {

@@ -29,20 +29,22 @@ func refusal(plans []*plan) string {
 		reason += " The datasets include " + strings.Join(names, ", ") + "."
 		p = slices.MaxFunc(plans, func(a, b *plan) int { return a.richness() - b.richness() })
 	}
-	return reason + "\n\nI know a measure, a grouping, a filter value, a period and top N. For example:\n\n- " + strings.Join(p.examples(), "\n- ")
+	return reason + "\n\nI know a measure, a grouping, a filter value, a period, top N, charts, and why a measure changed. For example:\n\n- " + strings.Join(p.examples(), "\n- ")
 }
 
 // firstUnknown quotes the words at which reading stopped. Later ones may be values that were not looked for.
-func (p *plan) firstUnknown() string {
-	first := p.unknown[max(slices.IndexFunc(p.unknown, func(at int) bool { return !p.isGrammar(at) }), 0)]
-	end := first + 1
+func (p *plan) firstUnknown() string { return code(p.span(p.unknownSpan())) }
+
+func (p *plan) unknownSpan() (first, end int) {
+	first = p.unknown[max(slices.IndexFunc(p.unknown, func(at int) bool { return !p.isGrammar(at) }), 0)]
+	end = first + 1
 	for slices.Contains(p.unknown, first-1) {
 		first--
 	}
 	for slices.Contains(p.unknown, end) {
 		end++
 	}
-	return code(p.span(first, end))
+	return first, end
 }
 
 // richness says how good a dataset is for examples.

@@ -23,6 +23,9 @@ type queryResult struct {
 }
 
 func (e *exchange) run(p *plan) (string, error) {
+	if p.inquiry != nil {
+		return e.explain(p)
+	}
 	var result queryResult
 	if err := e.call("query_dataset", e.queryOf(p), &result); err != nil {
 		return "", err
@@ -31,10 +34,17 @@ func (e *exchange) run(p *plan) (string, error) {
 	for _, g := range p.groups {
 		width += len(g.fields)
 	}
-	if slices.ContainsFunc(result.Rows, func(row []any) bool { return len(row) != width }) {
+	if len(result.Columns) != width || slices.ContainsFunc(result.Rows, func(row []any) bool { return len(row) != width }) {
 		return "", errors.New("the query gave other columns than I asked for")
 	}
-	return p.report(result), nil
+	if p.drawing == "" {
+		return p.report(result), nil
+	}
+	err := e.draw(p, result)
+	if err != nil && !errors.Is(err, errWaiting) {
+		return p.report(result) + "\n\nI could not draw it: " + escape(err.Error()), nil
+	}
+	return p.report(result), err
 }
 
 func (e *exchange) queryOf(p *plan) arguments {

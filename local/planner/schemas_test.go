@@ -38,9 +38,9 @@ func TestChinook(t *testing.T) {
 	store.refuses(t, map[string]string{
 		"revenue by genre":           "did not understand",
 		"customers without invoices": "did not understand",
-		"average unit price":         "fits both",
-		"albums by Iron Maiden":      "`title` or `artist name`",
-		"employees in Sales":         "`Sales`",
+		"average unit price":         "average unit price in track",
+		"albums by Iron Maiden":      "albums by artist name Iron Maiden",
+		"employees in Sales":         "employees in Sales Support Agent",
 		"tracks by month":            "no time column",
 	})
 	says(t, store.ask(t, "invoice count by billing country"), "- USA: **91**\n- Canada: **56**\n", "Filters: none.")
@@ -72,8 +72,8 @@ func TestAnotherSchemaOnBothEngines(t *testing.T) {
 			"carriers with founded year 2004 | carriers since 2000": "SELECT 1",
 		})
 		th.refuses(t, map[string]string{
-			"legs by city":                "`origin city` or `destination city`",
-			"legs from Oslo":              "`origin city` or `destination city`",
+			"legs by city":                "legs by destination city",
+			"legs from Oslo":              "legs from origin city Oslo",
 			"sum of founded year of legs": "did not understand",
 		})
 		says(t, th.ask(t, "legs by carrier name"), `- \*Blue\* \<b\>Sky\</b\> \[x\](http\://x): **1**`)

@@ -138,7 +138,7 @@ func (p *plan) searches() iter.Seq2[string, []field] {
 func (p *plan) isGrammar(at int) bool {
 	length, _ := p.qualifier(at)
 	sets := slices.AppendSeq([]phrases{negations, isWords, isNot, joiners, versus}, maps.Values(operators))
-	return !p.words[at].literal && (length > 0 || p.words[at].text == "than" ||
+	return !p.words[at].literal && (length > 0 ||
 		slices.ContainsFunc(sets, func(set phrases) bool { return set.match(p.from(at)) > 0 }))
 }
 

@@ -65,6 +65,7 @@ func (l lexicon[T]) add(key string, is T, cost int) {
 // found is the cheapest meanings of a phrase. Several are an ambiguity.
 type found[T any] struct {
 	all          []T
+	words        []word
 	length, cost int
 }
 
@@ -75,7 +76,7 @@ func (l lexicon[T]) find(words []word, fits func(T) bool) (f found[T]) {
 			switch {
 			case fits != nil && !fits(m.is):
 			case f.length == 0 || m.cost < f.cost:
-				f = found[T]{[]T{m.is}, length, m.cost}
+				f = found[T]{[]T{m.is}, words[:length], length, m.cost}
 			case m.cost == f.cost && !slices.Contains(f.all, m.is):
 				f.all = append(f.all, m.is)
 			}
@@ -174,15 +175,26 @@ func (v *vocabulary) addSource(s *source) {
 
 func (v *vocabulary) addMeasures() {
 	var money []measure
+	byEnding := map[string][]measure{}
 	for _, metric := range v.base.Metrics {
 		if metric.Name == "count" {
 			continue
 		}
 		m := measure{metric.Name, spoken(metric.Name), true}
+		if parts := split(metric.Name); len(parts) > 1 && !isKeyword(parts[len(parts)-1:]) {
+			byEnding[parts[len(parts)-1].stem] = append(byEnding[parts[len(parts)-1].stem], m)
+		}
 		for _, key := range []string{keyOf(split(metric.Name)), keyOf(split(metric.Label))} {
 			v.metrics.add(key, m, 0)
 			if slices.Contains(moneyWords, strings.TrimPrefix(key, "total")) {
 				money = append(money, m)
+			}
+		}
+	}
+	for key, sharing := range byEnding {
+		if len(sharing) > 1 && len(v.fields[key])+len(v.tables[key]) == 0 { // "revenue" could be net_revenue or gross_revenue
+			for _, m := range sharing {
+				v.metrics.add(key, m, partCost)
 			}
 		}
 	}
