@@ -113,6 +113,11 @@ func TestAskAlignsRowsAndKeepsDataFromCommandingTheTerminal(t *testing.T) {
 	}
 }
 
+func TestAskMarksTheFiguresThatItCannotTrace(t *testing.T) {
+	model := llmtest.Start(t, llmtest.Call("execute_sql", `{"database_id": 1, "sql": "SELECT 1250 AS n"}`), llmtest.Say("Voilà: 1,250, up 9% from 1,147."))
+	loupe(t, "ask", "--config", scripted(t, model, ""), "q").exits(0, `Voilà: 1,250, up 9% \[\?\] from 1,147 \[\?\]\.\n\n\[\?\] Not traced.*: 9%; 1,147\n$`)
+}
+
 func TestAskPrintsFramesAsJSONAndDeclinesWhatNeedsApproval(t *testing.T) {
 	model := llmtest.Start(t, llmtest.Call("list_databases", nil), llmtest.Say("Declined."))
 	events := ""

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -65,6 +67,7 @@ func plain(text string) string {
 type printer struct {
 	out, steps screen
 	midLine    bool
+	choices    []string // for a question that the answer asks
 }
 
 func newPrinter(out, steps io.Writer) *printer {
@@ -103,8 +106,23 @@ func (p *printer) frame(frame chat.Frame) {
 }
 
 func (p *printer) final(final chat.Final) {
+	answer, untraced := []rune(final.Content), []string(nil)
+	for _, figure := range slices.Backward(final.Figures) {
+		if !figure.Found {
+			answer = slices.Insert(answer, figure.At+utf8.RuneCountInString(figure.Text), []rune(" [?]")...)
+			untraced = slices.Insert(untraced, 0, figure.Text)
+		}
+	}
 	if !p.out.terminal {
-		p.out.line(normal, final.Content)
+		p.out.line(normal, string(answer))
+	}
+	for _, choice := range p.choices {
+		p.out.line(normal, "- "+choice)
+	}
+	if len(untraced) > 0 {
+		p.out.line(yellow, "\n[?] Not traced to a result, so check before use: "+strings.Join(untraced, "; "))
+	} else if len(final.Figures) > 0 {
+		p.steps.line(dim, "✓ Every figure is traced.")
 	}
 }
 
@@ -113,6 +131,7 @@ type display struct {
 	SQL        string        `json:"executed_sql"`
 	Columns    []string      `json:"columns"`
 	Rows       [][]any       `json:"rows"`
+	Choices    []string      `json:"choices"`
 	Truncated  bool          `json:"truncated"`
 	Applied    []chat.Filter `json:"applied_filters"`
 	Ignored    []chat.Filter `json:"ignored_filters"`
@@ -124,11 +143,12 @@ func (p *printer) checkpoint(call chat.ToolCall) {
 		p.steps.line(red, "✗ "+call.Summary+": "+call.Error)
 		return
 	}
-	p.steps.line(dim, fmt.Sprintf("✓ %s (%d ms)", call.Summary, call.DurationMS))
+	p.steps.line(dim, fmt.Sprintf("✓ %s in %d ms", call.Summary, call.DurationMS))
 	var shown display
 	decoder := json.NewDecoder(bytes.NewReader(call.Display))
 	decoder.UseNumber()
-	if decoder.Decode(&shown) != nil || shown.SQL == "" {
+	err := decoder.Decode(&shown)
+	if p.choices = append(p.choices, shown.Choices...); err != nil || shown.SQL == "" {
 		return
 	}
 	p.out.line(cyan, "\n"+strings.TrimSpace(shown.SQL)+"\n")

@@ -425,8 +425,23 @@ components:
         display: {type: object, required: [kind], properties: {kind: {type: string}}}
     Figure:
       type: object
-      required: [text, found]
-      properties: {text: {type: string}, found: {type: boolean}, source: {type: object}}
+      required: [text, at, found]
+      properties:
+        text: {type: string}
+        at: {type: integer, description: "Where the text starts in the answer, in Unicode code points."}
+        found: {type: boolean}
+        source:
+          type: object
+          required: [kind, description]
+          properties:
+            kind: {enum: [cell, total, count, derived, question, page, query]}
+            description: {type: string}
+            cells:
+              type: array
+              items:
+                type: object
+                required: [call_id, column]
+                properties: {call_id: {type: string}, row: {type: integer}, column: {type: integer}}
     Usage:
       type: object
       additionalProperties: false

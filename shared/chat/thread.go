@@ -96,13 +96,6 @@ type ToolCall struct {
 	Display    json.RawMessage `json:"display,omitempty"`
 }
 
-// Figure is a number in an answer and where it came from.
-type Figure struct {
-	Text   string          `json:"text"` // as it stands in the answer
-	Found  bool            `json:"found"`
-	Source json.RawMessage `json:"source,omitempty"`
-}
-
 // Usage counts what a run asked of its model. InputTokens includes CachedTokens.
 type Usage struct {
 	ModelCalls   int `json:"model_calls"`

@@ -1,0 +1,20 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/llm/llmtest"
+)
+
+func TestFiguresAreTracedToThisAnswersRowsOrAnEarlierOnes(t *testing.T) {
+	l := start(t, "", llmtest.Call("query_dataset", sumOfSales), llmtest.Say("Sales are 130.50, against 140 before."), llmtest.Say("As I said, $130.5."))
+	first := l.ask("Sales?")
+	source := &chat.Source{Kind: chat.FromCell, Description: "is SUM(amount) (130.5).", Cells: []chat.Cell{{CallID: first.Extra.ToolCalls[0].CallID, Row: new(0)}}}
+	l.equal(first.Extra.Figures, []chat.Figure{{Text: "130.50", At: 10, Found: true, Source: source}, {Text: "140", At: 26}})
+	l.equal(chat.DataOf[chat.Final](first.frames[len(first.frames)-2]).Figures, first.Extra.Figures)
+
+	second := l.finish(l.post(first.thread, api.Question{Content: "Again?"}))
+	l.equal(second.Extra.Figures, []chat.Figure{{Text: "$130.5", At: 11, Found: true, Source: source}})
+}
