@@ -60,3 +60,15 @@ func TestExpireRemovesOnlyWhatIsDue(t *testing.T) {
 		t.Errorf("left %q, %v", left, err)
 	}
 }
+
+// The file was written by the first release, and is never changed.
+func TestTheFirstReleasesFileOpens(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	item, err := open(t, filepath.Join(folder, bolt.FileName)).Get(t.Context(), store.Key{Partition: "partition", Sort: "sort"})
+	if err != nil || item.Revision != "revision" || item.Expires.Unix() != 4_000_000_000 || string(item.Data) != "data" {
+		t.Errorf("got %+v, %v", item, err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
@@ -57,21 +58,13 @@ func (s *Server) check(question *Question) error {
 
 // accept stores a checked question and starts its run.
 func (s *Server) accept(c *call, threadID string, question Question) (chat.Run, error) {
-	if question.AgentKey == "" {
-		thread, err := s.Store.Thread(c.Context(), c.user.ID, threadID)
-		if err != nil {
-			return chat.Run{}, err
-		}
-		question.AgentKey = thread.AgentKey
-	}
-	key, profile, err := s.profile(c.user, question.AgentKey)
-	if err != nil {
-		return chat.Run{}, err
-	}
 	run, err := s.Store.Accept(c.Context(), store.Question{
-		Thread: threadID, Content: question.Content, Aside: question.aside, RequestID: question.RequestID, Token: c.token, Timeout: profile.Limits.Timeout(),
-		Input: chat.Input{User: c.user, AgentKey: key, Model: question.Model, Page: question.Page,
-			ClientID: question.ClientID, ClientTools: question.ClientTools},
+		Thread: threadID, Content: question.Content, Aside: question.aside, RequestID: question.RequestID, Token: c.token,
+		Input: chat.Input{User: c.user, Model: question.Model, Page: question.Page, ClientID: question.ClientID, ClientTools: question.ClientTools},
+		Profile: func(usual string) (string, time.Duration, error) {
+			key, profile, err := s.profile(c.user, cmp.Or(question.AgentKey, usual))
+			return key, profile.Limits.Timeout(), err
+		},
 	})
 	if err == nil && run.Status == chat.Pending {
 		s.start(c.Context(), run)

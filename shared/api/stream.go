@@ -60,7 +60,7 @@ func (s *Server) follow(c *call, run chat.Run, after int, limit time.Duration, e
 	local, unwatch := s.Store.Watch(run.Run)
 	defer unwatch()
 
-	over, _, err := v.catchUp(ctx)
+	over, _, err := v.catchUp(ctx, true)
 	if over || err != nil {
 		return v.failed(err)
 	}
@@ -100,12 +100,12 @@ func (v *viewer) tail(ctx context.Context, local, remote, closing <-chan struct{
 			}
 		case <-closing:
 			if ctx.Err() != nil {
-				_, _, err := v.catchUp(reading)
+				_, _, err := v.catchUp(reading, true)
 				return err
 			}
 			closing = ctx.Done() // the run has paused, ended or moved to another worker; the log tells which
 		}
-		over, sent, err := v.catchUp(reading)
+		over, sent, err := v.catchUp(reading, wait == lastPoll)
 		if over || err != nil {
 			return err
 		}
@@ -115,8 +115,9 @@ func (v *viewer) tail(ctx context.Context, local, remote, closing <-chan struct{
 	}
 }
 
-// catchUp sends what is new in the log, and reports whether the stream is over.
-func (v *viewer) catchUp(ctx context.Context) (over, sent bool, _ error) {
+// catchUp sends what is new in the log, and reports whether the stream is over. A pause or an end adds a
+// frame that is not text, so the run itself is read only after one, or when in doubt.
+func (v *viewer) catchUp(ctx context.Context, inDoubt bool) (over, sent bool, _ error) {
 	frames, err := v.Store.Frames(ctx, v.run, v.after)
 	if err != nil {
 		return true, false, err
@@ -131,7 +132,7 @@ func (v *viewer) catchUp(ctx context.Context) (over, sent bool, _ error) {
 			return true, sent, err
 		}
 	}
-	if last == chat.EventDelta || last == chat.EventThoughts { // it is working, so spare a read
+	if last == chat.EventDelta || last == chat.EventThoughts || !sent && !inDoubt {
 		return false, sent, nil
 	}
 	run, err := v.Store.Refresh(ctx, v.run)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -18,7 +19,8 @@ type Question struct {
 	Aside     string // see chat.Exchange
 	RequestID string // when set, asking again returns the same run
 	Token     string
-	Timeout   time.Duration
+	// Profile returns the key and the time limit of the profile that answers, given the thread's own key.
+	Profile func(usual string) (string, time.Duration, error)
 }
 
 // Accept stores a question, an empty answer and a pending run, in one commit. The thread's last run is
@@ -30,33 +32,38 @@ func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, er
 	}
 	var sealed []byte
 	err = retry(ctx, func() error {
-		thread, err := s.thread(ctx, question.User.ID, question.Thread)
+		var thread threadRecord
+		var tokensLeft int
+		var spend []Write
+		var refusal error // of the budget, which does not bind a repeated request
+		err := s.together(
+			func() (err error) { thread, err = s.thread(ctx, question.User.ID, question.Thread); return err },
+			func() error { tokensLeft, spend, refusal = s.admit(ctx, question.User.ID); return nil },
+			func() (err error) {
+				if sealed == nil {
+					sealed, err = s.options.Sealer.Seal(ctx, id, question.Token)
+				}
+				return err
+			})
 		if err != nil {
 			return err
 		}
-		if thread.LastRun != "" && (question.RequestID != "" || thread.LastRun == id) { // the latter when our own commit landed unseen
-			if earlier, err := s.run(ctx, thread.UUID, id); chat.CodeOf(err) != chat.NotFound {
-				run = earlier.Run
-				return err
-			}
-		}
-		tokensLeft, spend, err := s.admit(ctx, thread.Owner)
-		if err != nil {
+		earlier, last, err := s.priorRuns(ctx, thread, id, question.RequestID != "")
+		if run = earlier.Run; err != nil || earlier.id() != "" {
 			return err
 		}
-		if err := s.makeWay(ctx, thread); err != nil {
-			return err
+		var timeout time.Duration
+		if question.AgentKey, timeout, err = question.Profile(thread.AgentKey); err != nil || refusal != nil {
+			return cmp.Or(err, refusal)
 		}
-		if sealed == nil {
-			if sealed, err = s.options.Sealer.Seal(ctx, id, question.Token); err != nil {
-				return err
-			}
+		if err := s.makeWay(ctx, last); err != nil {
+			return err
 		}
 		asked := now()
 		record := runRecord{revision: Absent, Run: chat.Run{
 			RunRef: chat.RunRef{Thread: thread.UUID, Run: id}, Owner: thread.Owner, Exchange: thread.Exchanges,
 			QuestionUUID: uuid.NewString(), AnswerUUID: uuid.NewString(), Status: chat.Pending,
-			CreatedOn: asked, Deadline: asked.Add(question.Timeout), TokensLeft: tokensLeft,
+			CreatedOn: asked, Deadline: asked.Add(timeout), TokensLeft: tokensLeft,
 		}}
 		writes := append(s.acceptWrites(thread, &record, question, sealed), spend...)
 		if err := s.commit(ctx, writes...); err != nil {
@@ -68,12 +75,30 @@ func (s *Store) Accept(ctx context.Context, question Question) (run chat.Run, er
 	return run, err
 }
 
+// priorRuns reads the run that already answers a request, and the thread's last run. Either may be empty.
+func (s *Store) priorRuns(ctx context.Context, thread threadRecord, id string, repeatable bool) (same, last runRecord, _ error) {
+	read := func(run *runRecord, id string, wanted bool) func() error {
+		return func() (err error) {
+			if !wanted || thread.LastRun == "" {
+				return nil
+			}
+			if *run, err = s.run(ctx, thread.UUID, id); chat.CodeOf(err) == chat.NotFound {
+				return nil
+			}
+			return err
+		}
+	}
+	// The last run is the same one when our own commit landed unseen.
+	err := s.together(read(&same, id, repeatable || thread.LastRun == id), read(&last, thread.LastRun, true))
+	return same, last, err
+}
+
 // makeWay ends the thread's last run if it is waiting or overdue.
-func (s *Store) makeWay(ctx context.Context, thread threadRecord) error {
-	if thread.LastRun == "" {
+func (s *Store) makeWay(ctx context.Context, last runRecord) error {
+	if last.id() == "" || last.Status.Finished() {
 		return nil
 	}
-	return s.finishIf(ctx, thread.UUID, thread.LastRun, func(run runRecord) (*chat.Ending, error) {
+	return s.finishIf(ctx, last.Thread, last.id(), func(run runRecord) (*chat.Ending, error) {
 		if run.Status == chat.Waiting {
 			return &cancelled, nil
 		}

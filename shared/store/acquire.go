@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/superset-loupe/loupe/shared/chat"
 )
 
@@ -44,17 +42,17 @@ func (s *Store) orphaned(run runRecord) bool {
 }
 
 func (s *Store) take(ctx context.Context, run runRecord, earlier int) (*Lease, error) {
-	lease := &Lease{store: s, run: run, usage: run.Usage, pace: make(chan struct{}, 1), stopped: make(chan struct{})}
+	lease := &Lease{store: s, run: run, usage: run.Usage, writing: make(turnstile, 1), pace: make(chan struct{}, 1), stopped: make(chan struct{})}
 	lease.run.Status, lease.run.LeaseUntil = chat.Streaming, now().Add(LeaseTime)
 
 	// The reads run beside the commit: if it lands, nothing has changed since the run was read.
-	var reads errgroup.Group
-	reads.Go(func() (err error) { _, err = s.get(ctx, inputKey(run.Run), &lease.Input); return err })
-	reads.Go(func() (err error) { lease.Token, err = s.token(ctx, run.Run); return err })
-	reads.Go(func() (err error) { lease.History, err = s.history(ctx, run.Run, earlier); return err })
-	reads.Go(func() (err error) { lease.transcript, err = s.transcript(ctx, run.Run); return err })
-	err := s.commitRun(ctx, &lease.run, nil)
-	readErr := reads.Wait()
+	var err error
+	readErr := s.together(
+		func() error { err = s.commitRun(ctx, &lease.run, nil); return nil },
+		func() (err error) { _, err = s.get(ctx, inputKey(run.Run), &lease.Input); return err },
+		func() (err error) { lease.Token, err = s.token(ctx, run.Run); return err },
+		func() (err error) { lease.History, err = s.history(ctx, run.Run, earlier); return err },
+		func() (err error) { lease.transcript, err = s.transcript(ctx, run.Run); return err })
 	if err != nil {
 		return nil, err
 	}

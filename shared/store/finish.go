@@ -13,10 +13,10 @@ var cancelled = chat.Ending{Status: chat.Cancelled}
 // transcript and the last frames, frees the thread and removes the token.
 func (s *Store) finish(ctx context.Context, run runRecord, transcript chat.Transcript, frames []chat.Frame, ending chat.Ending, more ...Write) error {
 	var answer chat.Message
-	if _, err := s.get(ctx, messageKey(run.Run, answerSlot), &answer); err != nil {
-		return err
-	}
-	charges, err := s.charge(ctx, run.Run)
+	var charges []Write
+	err := s.together(
+		func() (err error) { _, err = s.get(ctx, messageKey(run.Run, answerSlot), &answer); return err },
+		func() (err error) { charges, err = s.charge(ctx, run.Run); return err })
 	if err != nil {
 		return err
 	}
@@ -68,13 +68,8 @@ func (s *Store) finishIf(ctx context.Context, thread, id string, decide verdict)
 		if ending == nil {
 			return err
 		}
-		frames, err := s.frames(ctx, run.Run, seen)
-		if err != nil {
+		if err := s.replay(ctx, run.Run, &transcript, &seen); err != nil {
 			return err
-		}
-		for _, frame := range frames {
-			transcript.Apply(frame)
-			seen = frame.Seq
 		}
 		return s.finish(ctx, run, transcript, nil, *ending)
 	})

@@ -29,8 +29,8 @@ type Lease struct {
 	pace    chan struct{} // tells the keeper that there is something to write
 	stopped chan struct{}
 
-	writing sync.Mutex // held across a commit; taken before mu
-	over    error      // why nothing more may be written
+	writing turnstile // held across a commit; taken before mu
+	over    error     // why nothing more may be written
 
 	mu         sync.Mutex
 	run        runRecord // as stored
@@ -40,6 +40,12 @@ type Lease struct {
 	heardAt    time.Time // when the table last confirmed the lease
 	wroteAt    time.Time
 }
+
+// turnstile is a lock that a fake clock can see a goroutine waiting for, as it cannot with a mutex.
+type turnstile chan struct{}
+
+func (t turnstile) Lock()   { t <- struct{}{} }
+func (t turnstile) Unlock() { <-t }
 
 // Context ends when the lease is lost, with ErrLeaseLost as its cause, or when Acquire's context ends.
 func (l *Lease) Context() context.Context { return l.ctx }

@@ -57,6 +57,9 @@ func (s *Store) messagesBackFrom(ctx context.Context, thread threadRecord, newes
 		}
 		for n := newest; n >= oldest; n-- {
 			pair, bytes, err := s.readExchange(ctx, chat.Run{RunRef: chat.RunRef{Thread: thread.UUID}, Exchange: n}, byKey)
+			if err == nil && pair == nil && n == thread.Exchanges-1 { // its commit is still landing
+				continue
+			}
 			if err != nil || pair == nil || s.expired(pair[0].CreatedOn) {
 				return messages, "", err
 			}

@@ -1,13 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -127,6 +128,22 @@ func list[T any](ctx context.Context, s *Store, span Span) ([]T, error) {
 	return records, nil
 }
 
+// together makes calls that do not depend on each other, and returns the first one's error before the
+// next one's. They overlap unless the table is in this process, where a goroutine costs more than a read.
+func (s *Store) together(calls ...func() error) error {
+	errs := make([]error, len(calls))
+	var running sync.WaitGroup
+	for i, call := range calls {
+		if s.options.SoleProcess || i == len(calls)-1 {
+			errs[i] = call()
+		} else {
+			running.Go(func() { errs[i] = call() })
+		}
+	}
+	running.Wait()
+	return cmp.Or(errs...)
+}
+
 // retry repeats a read-then-commit for as long as someone else commits first.
 func retry(ctx context.Context, attempt func() error) error {
 	const attempts = 40
@@ -135,7 +152,7 @@ func retry(ctx context.Context, attempt func() error) error {
 			return err
 		}
 		select {
-		case <-time.After(rand.N(time.Millisecond << min(n, 6))):
+		case <-time.After(Jitter(time.Millisecond << min(n, 6))):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -114,7 +114,7 @@ func (s *Store) frames(ctx context.Context, run chat.Run, seq int) ([]chat.Frame
 	var frames []chat.Frame
 	for _, batch := range batches {
 		for _, frame := range batch {
-			if frame.Seq > seq {
+			if frame.Seq == seq+len(frames)+1 { // a range can miss a commit that lands while it reads
 				frames = append(frames, frame)
 			}
 		}
@@ -122,14 +122,24 @@ func (s *Store) frames(ctx context.Context, run chat.Run, seq int) ([]chat.Frame
 	return frames, err
 }
 
-func (s *Store) transcript(ctx context.Context, run chat.Run) (chat.Transcript, error) {
-	var transcript chat.Transcript
-	if run.LastSeq <= 1 { // only the session frame
-		return transcript, nil
+// replay applies a run's frames after *seen. It is ErrCondition if the log does not yet show all that the run counts.
+func (s *Store) replay(ctx context.Context, run chat.Run, transcript *chat.Transcript, seen *int) error {
+	if *seen >= run.LastSeq {
+		return nil
 	}
-	frames, err := s.frames(ctx, run, 1)
+	frames, err := s.frames(ctx, run, *seen)
 	for _, frame := range frames {
 		transcript.Apply(frame)
+		*seen = frame.Seq
 	}
+	if err == nil && *seen < run.LastSeq && now().Before(logExpiry(run)) {
+		return ErrCondition
+	}
+	return err
+}
+
+func (s *Store) transcript(ctx context.Context, run chat.Run) (transcript chat.Transcript, err error) {
+	seen := 1 // the session frame adds nothing
+	err = retry(ctx, func() error { return s.replay(ctx, run, &transcript, &seen) })
 	return transcript, err
 }

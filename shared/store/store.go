@@ -44,4 +44,10 @@ func New(table Table, options Options) *Store {
 // now is to the millisecond, the precision of what is stored.
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
+// Jitter returns a wait of up to limit. It draws on the clock's nanoseconds, so a simulation can replay it.
+func Jitter(limit time.Duration) time.Duration {
+	const scatter = 0x9E3779B97F4A7C15
+	return time.Duration(uint64(time.Now().UnixNano()) * scatter >> 8 % uint64(limit))
+}
+
 func newRevision() string { return rand.Text()[:16] }

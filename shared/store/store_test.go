@@ -76,7 +76,7 @@ func (f *fixture) newThread() string {
 
 func (f *fixture) try(content, requestID string) (chat.Run, error) {
 	return f.Accept(f.Context(), store.Question{Input: chat.Input{User: chat.User{ID: owner}},
-		Thread: f.thread, Content: content, RequestID: requestID, Token: "token", Timeout: 5 * time.Minute})
+		Thread: f.thread, Content: content, RequestID: requestID, Token: "token", Profile: func(string) (string, time.Duration, error) { return "default", 5 * time.Minute, nil }})
 }
 
 func (f *fixture) ask(content string) chat.Run {

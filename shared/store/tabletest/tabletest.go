@@ -26,6 +26,7 @@ func Run(t *testing.T, table store.Table) {
 		"a commit applies every write or none":      atomicity,
 		"racing conditional writes lose no update":  races,
 		"a commit past DynamoDB's limits is denied": limits,
+		"every released format opens whole":         storedFormats,
 	} {
 		t.Run(name, func(t *testing.T) { test(fixture{t, table, rand.Text()}) })
 	}
