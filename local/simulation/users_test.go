@@ -1,0 +1,123 @@
+package simulation
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	mathrand "math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/superset-loupe/loupe/local/client"
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/chat"
+)
+
+// tab is a browser tab, which retries as the panel does.
+type tab struct {
+	*world
+	*client.Client
+	*mathrand.Rand
+}
+
+func (w *world) openTab(name, token string) tab {
+	return tab{w, &client.Client{URL: "http://loupe", Token: token, HTTP: &http.Client{Transport: network{w, name}}}, w.dice(name)}
+}
+
+func statusOf(err error) int {
+	if failure, ok := errors.AsType[*client.Error](err); ok {
+		return failure.Status
+	}
+	return 0
+}
+
+// insist repeats a request until Loupe gives an answer of its own.
+func (t tab) insist(request func() error) error {
+	for {
+		err := request()
+		if status := statusOf(err); err == nil || status >= 400 && status < 500 {
+			return err
+		}
+		time.Sleep(upTo(t.Rand, time.Second))
+	}
+}
+
+var pageTool = chat.ClientTool{Name: "page.change", InputSchema: []byte(`{"type": "object"}`)}
+
+func (t tab) send(thread string) (run *client.Run, err error) {
+	question := api.Question{Content: "question " + rand.Text(), RequestID: rand.Text(), ClientTools: []chat.ClientTool{pageTool}}
+	err = t.insist(func() error { run, err = t.Post(context.Background(), thread, question); return err })
+	t.sawAnswer(thread, question.Content, run, err)
+	return run, err
+}
+
+// use sends questions to a thread that another tab is using too, and does what people do while they wait.
+func (t tab) use(thread string) {
+	ctx := context.Background()
+	for range 2 {
+		time.Sleep(upTo(t.Rand, 6*time.Second))
+		run, err := t.send(thread)
+		if err != nil {
+			continue
+		}
+		other := t.openTab("beside "+run.RunID[:4], t.Token)
+		t.work.Go(func() {
+			time.Sleep(upTo(other.Rand, 3*time.Second))
+			switch same := other.Follow(thread, run.Accepted); other.IntN(10) {
+			case 0, 1:
+				_ = other.insist(func() error { return same.Cancel(ctx) })
+			case 2:
+				_ = other.insist(func() error { _, err := other.Do(ctx, http.MethodDelete, "/thread/"+thread, nil, nil); return err })
+				t.sawDeletion(thread)
+			case 3, 4, 5:
+				other.watch(same, false)
+			}
+		})
+		if t.IntN(10) > 0 {
+			t.watch(run, t.IntN(6) > 0)
+		}
+		_, _ = t.Do(ctx, http.MethodPost, "/feedback", map[string]any{"message_uuid": run.AssistantMessageUUID, "liked": true}, nil)
+	}
+}
+
+// watch follows a run through broken connections to its end or, unless it is to answer calls, its first pause.
+func (t tab) watch(run *client.Run, answer bool) {
+	var asked []chat.ClientCall
+	for last := chat.Event(""); last != chat.EventDone; {
+		ctx, leave := context.WithTimeout(context.Background(), upTo(t.Rand, 8*time.Second))
+		var failure error
+		last = ""
+		for frame, err := range run.Frames(ctx) {
+			if failure, last = err, frame.Event; err == nil {
+				t.sawFrame(run, frame)
+			}
+			if last == chat.EventClientCall {
+				asked = append(asked, chat.DataOf[chat.ClientCall](frame))
+			}
+			if ctx.Err() != nil {
+				break
+			}
+		}
+		leave()
+		if statusOf(failure) == http.StatusNotFound || last == chat.EventPaused && !answer {
+			return
+		}
+		if last == chat.EventPaused {
+			for _, call := range asked {
+				t.resolve(run, call)
+			}
+			asked = nil
+		}
+		time.Sleep(upTo(t.Rand, 300*time.Millisecond))
+	}
+}
+
+func (t tab) resolve(run *client.Run, call chat.ClientCall) {
+	result := chat.ToolResult{CallID: call.CallID, Result: []byte(`"done"`), Approved: new(t.IntN(4) > 0)}
+	if *result.Approved {
+		t.sawApproval(string(call.Arguments))
+	}
+	for range 1 + t.IntN(2) {
+		_ = t.insist(func() error { return run.Resolve(context.Background(), result) })
+	}
+}
