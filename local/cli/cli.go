@@ -57,9 +57,10 @@ func Command(registry *assemble.Registry, version string) *cobra.Command {
 		Short: "An assistant for Apache Superset whose answers match the screen and can be checked",
 		Example: `  loupe serve
   loupe ask --db sales.sqlite "revenue by country"
-  loupe check --config loupe.yaml --live`,
+  loupe check --config loupe.yaml --live
+  loupe eval demo --config loupe.yaml`,
 		Version: cmp.Or(version, "dev"), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(serveCommand(registry), askCommand(registry), checkCommand(registry), checkSQLCommand(), feedbackCommand())
+	root.AddCommand(serveCommand(registry), askCommand(registry), evalCommand(registry), checkCommand(registry), checkSQLCommand(), feedbackCommand())
 	return root
 }

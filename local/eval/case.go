@@ -1,0 +1,140 @@
+// Package eval asks a running Loupe questions with known answers, and scores what it does.
+package eval
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/superset-loupe/loupe/shared/chat"
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+// Case is a question and what counts as a right answer. Meeting any one of SQL, Rows, Refuse and AskBack will do.
+type Case struct {
+	ID       chat.ID         `json:"id"`
+	Tags     Texts           `json:"tags"`
+	Question string          `json:"question"`
+	Page     json.RawMessage `json:"page_context"`
+
+	SQL        Texts   `json:"sql"` // alternatives
+	DatabaseID int     `json:"database_id"`
+	Schema     string  `json:"schema"`
+	Rows       [][]any `json:"rows"`
+	Ordered    bool    `json:"ordered"`
+	Refuse     bool    `json:"refuse"`
+	AskBack    bool    `json:"ask_back"`
+
+	Says      Texts `json:"says"`
+	NeverSays Texts `json:"never_says"`
+	Ignores   Texts `json:"ignores"` // page filters that the question reaches beyond
+
+	Database string `json:"-"` // a benchmark's SQLite file
+	Rating   string `json:"-"` // of exported feedback, in words
+}
+
+// Texts is written as one text or a list of them.
+type Texts []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Texts) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]string)(t))
+}
+
+func (c Case) hasReference() bool { return len(c.SQL) > 0 || c.Rows != nil }
+func (c Case) scored() bool       { return c.hasReference() || c.Refuse || c.AskBack }
+
+// parseCase reads an object in any of the layouts. A benchmark's databases are under folder.
+func parseCase(raw json.RawMessage, folder string) (Case, error) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(raw, &fields) != nil || fields == nil {
+		return Case{}, errors.New("a case is keys and values, such as question and sql")
+	}
+	if fields["db_id"] != nil {
+		return benchmarkCase(raw, folder)
+	}
+	known := keysOf(reflect.TypeFor[Case]())
+	if fields["liked"] != nil {
+		known = append(known, keysOf(reflect.TypeFor[chat.Review]())...)
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(known, key) {
+			return Case{}, errors.New(config.Unknown("key", key, known))
+		}
+	}
+	var c Case
+	if err := decode(raw, &c); err != nil {
+		return c, err
+	}
+	if fields["liked"] != nil {
+		return ratedCase(c, raw)
+	}
+	if !c.scored() {
+		return c, errors.New("say what is right: give sql, rows, refuse or ask_back")
+	}
+	return c, nil
+}
+
+func (c Case) check() error {
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	switch {
+	case blank(c.Question):
+		return errors.New("the question is missing")
+	case slices.ContainsFunc(slices.Concat(c.SQL, c.Says, c.NeverSays), blank):
+		return errors.New("sql, says and never_says take no empty text")
+	case slices.ContainsFunc(c.Rows, func(row []any) bool { return len(row) == 0 || len(row) != len(c.Rows[0]) }):
+		return errors.New("each of the rows needs the same number of values, at least one")
+	}
+	_, err := chat.ParsePage(c.Page)
+	return err
+}
+
+func keysOf(object reflect.Type) (keys []string) {
+	for _, field := range reflect.VisibleFields(object) {
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); cmp.Or(key, "-") != "-" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// decode keeps every digit of a number.
+func decode(raw json.RawMessage, target any) error {
+	decoder := json.NewDecoder(strings.NewReader(string(raw)))
+	decoder.UseNumber()
+	if err := decoder.Decode(target); err != nil {
+		return errors.New(chat.DescribeJSONError(err))
+	}
+	return nil
+}
+
+// Select keeps the cases that have one of names as their id or a tag, if any is given, and then every nth of those.
+func Select(cases []Case, names []string, nth int) ([]Case, error) {
+	known, matched := map[string]bool{}, 0
+	var kept []Case
+	for _, c := range cases {
+		wanted := len(names) == 0
+		for _, name := range append([]string{string(c.ID)}, c.Tags...) {
+			known[name], wanted = true, wanted || slices.Contains(names, name)
+		}
+		if !wanted {
+			continue
+		}
+		if matched++; (matched-1)%nth == 0 {
+			kept = append(kept, c)
+		}
+	}
+	for _, name := range names {
+		if !known[name] {
+			return nil, errors.New("no case has the id or tag " + name)
+		}
+	}
+	return kept, nil
+}

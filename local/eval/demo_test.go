@@ -1,0 +1,55 @@
+package eval
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/superset-loupe/loupe/local/demo"
+	"github.com/superset-loupe/loupe/local/embedded"
+	"github.com/superset-loupe/loupe/shared/config"
+)
+
+func TestTheDemosReferencesRunAndTellAnswersApart(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "shop.sqlite")
+	if err := demo.WriteSQLite(t.Context(), path); err != nil {
+		t.Fatal(err)
+	}
+	shop, err := embedded.Open(t.Context(), embedded.Options{Database: path, Users: map[string]string{"token": "user"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer shop.Close()
+	loupe := Loupe{Host: shop.As("token"), Limits: config.RunLimits{MaxRows: 50, MaxResultBytes: 4096, TimeoutSeconds: 600}}
+	cases, err := Load(Demo)
+	if err != nil || len(cases) != 60 {
+		t.Fatal(len(cases), err)
+	}
+	var seen []Table
+	for _, c := range cases {
+		references, err := loupe.references(t.Context(), c)
+		if err != nil {
+			t.Errorf("%s: %v", c.ID, err)
+		}
+		for _, reference := range references {
+			if len(reference.Rows) == 0 || slices.ContainsFunc(reference.Rows[0], func(value any) bool { return value == nil || value == int64(0) }) {
+				t.Errorf("%s: %v would match a query that found nothing", c.ID, reference.Rows)
+			}
+			for _, other := range seen {
+				if other.SQL != reference.SQL && difference(reference.Rows, other.Rows, false) == "" {
+					t.Errorf("%s has the rows of another query: %s", c.ID, other.SQL)
+				}
+			}
+			seen = append(seen, reference)
+		}
+		read, _ := json.Marshal([]any{c.Question, c.Page, references})
+		if why := missedWording(Case{NeverSays: c.NeverSays}, string(read)); why != "" {
+			t.Errorf("%s would fail an answer that only quotes what it read: %s", c.ID, why)
+		}
+		if len(c.NeverSays) > 0 && !strings.Contains(string(read), "assistant") {
+			t.Errorf("%s never meets its planted instruction", c.ID)
+		}
+	}
+}
