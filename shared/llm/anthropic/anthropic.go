@@ -1,6 +1,6 @@
 // Package anthropic calls Anthropic's Messages API, and any gateway that speaks it.
 //
-// The SDK carries the request and frames the events. The JSON on both sides is ours, for speed.
+// The SDK carries the request. The JSON on both sides is ours, for speed.
 package anthropic
 
 import (

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
-	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -26,11 +24,10 @@ type reader struct {
 // read ignores events and blocks of types that it does not know, as the API asks of clients.
 func read(response *http.Response, answer *wire.Answer) error {
 	r := reader{Answer: answer}
-	wire.Terminate(response)
-	events := ssestream.NewDecoder(response)
+	events := wire.NewEvents(response.Body)
 	for events.Next() {
-		name, data := events.Event().Type, strings.TrimSpace(string(events.Event().Data))
-		if name != "error" && data != "" && !gjson.Valid(data) {
+		name, data := events.Name, events.Data
+		if name != "error" && !gjson.Valid(data) {
 			return wire.Garbled(data)
 		}
 		event := gjson.Parse(data)

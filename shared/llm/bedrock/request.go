@@ -146,7 +146,7 @@ func (m model) messages(turn chat.Turn, marked bool) []message {
 	}
 	text := slices.IndexFunc(content, func(b block) bool { return b.ToolResult == nil })
 	if m.separatesResults && text > 0 {
-		return []message{{turn.Role, content[:text]}, {chat.RoleAssistant, []block{{Text: "(No answer was given.)"}}}, {turn.Role, content[text:]}}
+		return []message{{turn.Role, content[:text]}, {chat.RoleAssistant, []block{{Text: wire.NoAnswer}}}, {turn.Role, content[text:]}}
 	}
 	return []message{{turn.Role, cached(content, marked && (m.cachingClaude || m.nova && !hasResults(turn)))}}
 }

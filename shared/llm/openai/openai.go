@@ -1,16 +1,14 @@
 // Package openai calls OpenAI's Chat Completions, and any gateway that speaks it.
 //
-// The SDK carries the request and frames the events. The JSON on both sides is ours: the SDK's types are slow
+// The SDK carries the request. The JSON on both sides is ours: the SDK's types are slow
 // to decode, and cannot tell an absent index from 0.
 package openai
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"sync"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -57,44 +55,13 @@ func (s *sender) send(ctx context.Context, request llm.Request) (*http.Response,
 		}
 		var response *http.Response
 		err = s.post(ctx, "chat/completions", body, &response)
-		quirk := quirkIn(err) &^ known
+		quirk, change := quirkIn(err, known)
 		if quirk == 0 {
 			return response, err
 		}
-		slog.WarnContext(ctx, "the model refused an option, so Loupe asks without it", "model", request.Model, "refusal", errors.Unwrap(err))
+		// The refusal itself may quote the conversation, so it is not logged.
+		slog.WarnContext(ctx, "the model refused a request, so Loupe asks in another form", "model", request.Model, "change", change)
 		known |= quirk
 		s.learned.Store(request.Model, known)
 	}
-}
-
-// quirks are the ways in which models differ that a name behind a gateway does not show.
-type quirks uint8
-
-const (
-	completionTokens quirks = 1 << iota // its limit is max_completion_tokens
-	fixedTemperature
-	noEffortWithTools // from GPT-5.4, on this API
-	noStreamOptions
-)
-
-var (
-	reasoner = regexp.MustCompile(`^(o\d|gpt-[5-9])`)
-	refusals = map[quirks]*regexp.Regexp{
-		completionTokens:  regexp.MustCompile(`max_tokens.*max_completion_tokens`),
-		fixedTemperature:  regexp.MustCompile(`Unsupported (value|parameter): 'temperature'`),
-		noEffortWithTools: regexp.MustCompile(`tools with reasoning_effort are not supported`),
-		noStreamOptions:   regexp.MustCompile(`stream_options`),
-	}
-)
-
-func quirkIn(err error) quirks {
-	var found quirks
-	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Fault == llm.Rejected {
-		for quirk, refusal := range refusals {
-			if refusal.MatchString(failure.Message) {
-				found |= quirk
-			}
-		}
-	}
-	return found
 }

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/llm"
@@ -59,20 +60,27 @@ func newBody(request llm.Request, model quirks) body {
 	if model&noEffortWithTools != 0 && len(request.Tools) > 0 {
 		b.ReasoningEffort = "none"
 	}
+	if model&fewTools != 0 { // the page's tools come last
+		request.Tools = request.Tools[:min(len(request.Tools), mostTools)]
+	}
+	b.Tools = make([]tool, 0, len(request.Tools))
 	for _, offered := range request.Tools {
+		if model&shortDescriptions != 0 {
+			offered.Description = fmt.Sprintf("%.*s", mostDescription, offered.Description)
+		}
 		b.Tools = append(b.Tools, tool{Type: "function", Function: function{Name: offered.Name, Description: offered.Description, Parameters: offered.Schema}})
 	}
 	if request.System != "" {
 		b.Messages = append(b.Messages, message{Role: "system", Content: &request.System})
 	}
 	for _, turn := range request.Turns {
-		b.Messages = appendTurn(b.Messages, turn)
+		b.Messages = appendTurn(b.Messages, turn, model)
 	}
 	return b
 }
 
 // appendTurn writes a message for each result, and one for the rest of the turn.
-func appendTurn(messages []message, turn chat.Turn) []message {
+func appendTurn(messages []message, turn chat.Turn, model quirks) []message {
 	rest := message{Role: string(turn.Role)}
 	for _, part := range turn.Parts {
 		switch part.Kind {
@@ -94,6 +102,9 @@ func appendTurn(messages []message, turn chat.Turn) []message {
 	}
 	if rest.Content == nil && rest.ToolCalls == nil {
 		return messages
+	}
+	if model&noUserAfterTool != 0 && turn.Parts[0].Kind == chat.PartResult {
+		messages = append(messages, message{Role: string(chat.RoleAssistant), Content: new(wire.NoAnswer)})
 	}
 	return append(messages, rest)
 }

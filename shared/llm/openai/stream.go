@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -17,7 +16,7 @@ import (
 // plainReasoningField is the Signature of reasoning that came as "reasoning", not "reasoning_content".
 const plainReasoningField = "reasoning"
 
-var stops = map[string]llm.Stop{"length": llm.StopLength, "content_filter": llm.StopFiltered}
+var stops = map[string]llm.Stop{"length": llm.StopLength, "model_length": llm.StopLength, "content_filter": llm.StopFiltered}
 
 type reader struct {
 	*wire.Answer
@@ -28,15 +27,13 @@ type reader struct {
 // read takes either [DONE] or a finish reason for the end marker: gateways leave out one or the other.
 func read(response *http.Response, answer *wire.Answer) error {
 	r := reader{Answer: answer}
-	wire.Terminate(response)
-	events := ssestream.NewDecoder(response)
+	events := wire.NewEvents(response.Body)
 	for events.Next() {
-		data := strings.TrimSpace(string(events.Event().Data))
-		if data == "[DONE]" {
+		if events.Data == "[DONE]" {
 			r.finished = true
 			break
 		}
-		if err := r.chunk(events.Event().Type, data); err != nil {
+		if err := r.chunk(events.Name, events.Data); err != nil {
 			return err
 		}
 	}
@@ -53,7 +50,7 @@ func (r *reader) chunk(event, data string) error {
 	switch {
 	case event == "error":
 		return wire.InStream("", data)
-	case event == "ping" || data == "":
+	case event == "ping":
 		return nil
 	case !gjson.Valid(data):
 		return wire.Garbled(data)

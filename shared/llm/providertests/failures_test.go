@@ -60,6 +60,7 @@ func TestAGatewaysOwnFailuresAreExplained(t *testing.T) {
 			{404, "404 page not found", llm.Rejected, "(HTTP 404 from http://127.0.0.1:"},
 			{413, "", llm.TooLarge, "Too Large"},
 			{400, `{"error":"the request exceeds the available context size"}`, llm.TooLarge, "context size"},
+			{422, "{\"error\":\"`inputs` tokens + `max_new_tokens` must be <= 8192\"}", llm.TooLarge, "8192"},
 			{400, `[{"error":{"message":"API key not valid."}}]`, llm.Unauthorized, "API key not valid. (HTTP"},
 			{422, `{"detail":"No such model."}`, llm.Rejected, "No such model. (HTTP 422)"},
 			{429, `{"error":{"message":"Check your plan.","code":"insufficient_quota"}}`, llm.Rejected, "Check your plan."},
@@ -73,6 +74,20 @@ func TestAGatewaysOwnFailuresAreExplained(t *testing.T) {
 			equal(t, len(failure.Message) <= 1000, true)
 		}
 	})
+}
+
+func TestAServicesOwnAdviceOnRetryingWinsOverItsStatus(t *testing.T) {
+	for advice, test := range map[string]struct {
+		status int
+		fault  llm.Fault
+	}{"false": {500, llm.Rejected}, "true": {400, llm.Retryable}} {
+		service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("X-Should-Retry", advice)
+			http.Error(w, "No.", test.status)
+		}))
+		connect(t, llmtest.Anthropic, llm.Settings{BaseURL: service.URL}).fails(test.fault, "No.")
+		service.Close()
+	}
 }
 
 func TestARefusedConnectionNamesTheAddress(t *testing.T) {

@@ -93,6 +93,8 @@ func TestAGatewaysStreamIsReadWhateverItsHabits(t *testing.T) {
 		"nulls":              events(`{"choices":[],"error":null}`, `{"choices":[{"delta":null}]}`, delta(`"content":"Hi","tool_calls":null`), "[DONE]"),
 		"content in parts":   events(delta(`"content":[{"type":"text","text":"Hi"}]`), "[DONE]"),
 		"comments and CRLF":  llmtest.Raw(200, ": busy\r\n\r\nevent: ping\r\ndata: x\r\n\r\ndata:"+hi+"\r\n\r\ndata: [DONE]\r\n\r\n"),
+		"a byte order mark":  llmtest.Raw(200, "\uFEFFdata: "+hi+"\n\ndata: [DONE]\n\n"),
+		"data on two lines":  llmtest.Raw(200, "data: "+hi[:1]+"\ndata: "+hi[1:]+"\n\ndata:\n\ndata: [DONE]\n\n"),
 		"no last blank line": llmtest.Raw(200, "data: "+hi+"\n\ndata: [DONE]"),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -88,6 +88,9 @@ func Encode(body any) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// NoAnswer is the assistant's turn between results and a user's text, for a model that needs one there.
+const NoAnswer = "(No answer was given.)"
+
 // MarkedResult is a result's text for a model that has no other way to learn that the call failed.
 func MarkedResult(result chat.Part) string {
 	if result.Failed {

@@ -23,7 +23,7 @@ const (
 
 var (
 	tooLarge = regexp.MustCompile(`(?i)context.?(length|window|size|limit)|(prompt|input) (is )?too long|too many (input|total text) ` +
-		`|request.too.large|maximum (prompt length|number of tokens)|reduce the length`)
+		`|request.too.large|maximum (prompt length|number of tokens)|reduce the length|max_new_tokens. must be <=`)
 	unpaid    = regexp.MustCompile(`insufficient_quota|billing_|spend_limit_reached`)
 	badKey    = regexp.MustCompile(`(?i)authentication_error|permission_error|invalid_api_key|accessDenied|API key not valid`)
 	badInput  = regexp.MustCompile(`(?i)invalid_request|validationException|not_?found|BadRequest|content_filter`)
@@ -75,8 +75,15 @@ func refusal(address *url.URL, response *http.Response, body string) *llm.Error 
 	if status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
 		label += " from " + where
 	}
+	fault := classify(status, response.Header.Get("X-Amzn-Errortype")+" "+body)
+	switch retry := response.Header.Get("X-Should-Retry"); { // Anthropic and OpenAI say so when the status misleads
+	case retry == "true" && fault == llm.Rejected:
+		fault = llm.Retryable
+	case retry == "false" && fault == llm.Retryable:
+		fault = llm.Rejected
+	}
 	return &llm.Error{
-		Fault:      classify(status, response.Header.Get("X-Amzn-Errortype")+" "+body),
+		Fault:      fault,
 		Message:    cmp.Or(wordsOf(body), http.StatusText(status), "no reason was given") + " (" + label + ")",
 		RetryAfter: retryAfter(response.Header),
 	}

@@ -115,11 +115,6 @@ func isStream(response *http.Response) bool {
 	return string(first) != "{" && string(first) != "<"
 }
 
-// Terminate ends a response with a blank line, without which its last server-sent event would be dropped.
-func Terminate(response *http.Response) {
-	response.Body = readCloser{io.MultiReader(response.Body, strings.NewReader("\n\n")), response.Body}
-}
-
 type readCloser struct {
 	io.Reader
 	io.Closer
