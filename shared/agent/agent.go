@@ -123,7 +123,7 @@ func (a *Agent) steps(ctx context.Context, ref chat.RunRef, more func() bool) (O
 	}
 	if !errors.Is(err, store.ErrLeaseLost) {
 		run = lease.Run()
-	} else if run, err = a.Store.Refresh(ctx, run); err == nil && run.RunRef == ref && run.Status == chat.Streaming {
+	} else if run, err = a.Store.Refresh(context.WithoutCancel(ctx), run); err == nil && run.RunRef == ref && run.Status == chat.Streaming {
 		err = store.ErrBusy
 	}
 	trace.ended(lease, run, failure)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,8 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/llm"
+	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 )
 
 const (
@@ -64,7 +65,7 @@ func (t *Turn) generate(ctx context.Context, request llm.Request, emit func(llm.
 		}
 		t.takeBack()
 		w.lease.Emit(chat.NewFrame(chat.EventThinking, chat.Thinking{Stage: chat.StageRetry, Message: "The model did not answer. Trying again."}))
-		if err := sleep(ctx, wait+rand.N(wait/4)); err != nil {
+		if err := sleep(ctx, wait+store.Jitter(wait/4)); err != nil {
 			return llm.Reply{}, err
 		}
 	}
@@ -102,6 +103,24 @@ func (t *Turn) fit(ctx context.Context, model config.Model, request llm.Request,
 		request.Turns, _ = conversation(w.lease.History, w.Zone, 0, max(512, w.profile.Limits.MaxResultBytes>>(3*squeezes)))
 		w.notify("The conversation was too long for the model, so earlier messages were left out and results were cut.")
 	}
+}
+
+// callModel makes one model call, and records it.
+func (a *Agent) callModel(ctx context.Context, t *trace, model config.Model, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
+	began := time.Now()
+	reply, err := a.Providers[model.Provider].Generate(ctx, Address(request, model), emit)
+	if reply.Usage.ModelCalls = 1; err == nil && saysNothing(reply) {
+		err = &llm.Error{Fault: llm.Retryable, Message: "its reply was empty"}
+	}
+	if t != nil {
+		t.generated(began, model, request, reply, err)
+	}
+	return reply, err
+}
+
+// Consult makes one model call for a user outside any run, as a trace of its own.
+func (a *Agent) Consult(ctx context.Context, user chat.User, model config.Model, request llm.Request) (llm.Reply, error) {
+	return a.callModel(ctx, a.newTrace(chat.Run{RunRef: chat.RunRef{Run: telemetry.Unique()}}, user), model, request, func(llm.Delta) {})
 }
 
 // saysNothing reports a reply that would leave the user with no answer and no reason.

@@ -96,24 +96,16 @@ func classOf(err error) string {
 	return string(cmp.Or(chat.CodeOf(err), chat.Internal))
 }
 
-// callModel makes one model call, and records it.
-func (a *Agent) callModel(ctx context.Context, t *trace, model config.Model, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	began := time.Now()
-	reply, err := a.Providers[model.Provider].Generate(ctx, Address(request, model), emit)
-	if reply.Usage.ModelCalls = 1; err == nil && saysNothing(reply) {
-		err = &llm.Error{Fault: llm.Retryable, Message: "its reply was empty"}
-	}
-	if t == nil {
-		return reply, err
-	}
+// generated records a model call.
+func (t *trace) generated(began time.Time, model config.Model, request llm.Request, reply llm.Reply, err error) {
 	span := t.span(telemetry.Model, "chat", model.Model, telemetry.Unique(), began)
 	setUsage(span, reply.Usage)
 	span.Attributes[telemetry.ModelName] = model.Model
-	span.Attributes["gen_ai.provider.name"] = strings.Replace(a.Config.Providers[model.Provider].Kind, "bedrock", "aws.bedrock", 1)
+	span.Attributes["gen_ai.provider.name"] = strings.Replace(t.Config.Providers[model.Provider].Kind, "bedrock", "aws.bedrock", 1)
 	if err != nil {
 		span.Error = classOf(err)
 	}
-	a.Telemetry.Record(span, func() map[string]string {
+	t.Telemetry.Record(span, func() map[string]string {
 		content := map[string]string{"gen_ai.input.messages": messages(request.Turns[max(len(request.Turns)-1, 0):]...)}
 		if err != nil {
 			content[errorText] = err.Error()
@@ -122,12 +114,6 @@ func (a *Agent) callModel(ctx context.Context, t *trace, model config.Model, req
 		}
 		return content
 	})
-	return reply, err
-}
-
-// Consult makes one model call for a user outside any run, as a trace of its own.
-func (a *Agent) Consult(ctx context.Context, user chat.User, model config.Model, request llm.Request) (llm.Reply, error) {
-	return a.callModel(ctx, a.newTrace(chat.Run{RunRef: chat.RunRef{Run: telemetry.Unique()}}, user), model, request, func(llm.Delta) {})
 }
 
 // messages writes turns in the conventions' JSON.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/knowledge"
@@ -12,7 +11,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/prompt"
 )
 
-// prompts assembles each profile's prompt, and checks the names that the profiles use.
+// prompts assembles each profile's prompt, and checks the ids that are disabled.
 func (r *Registry) prompts(cfg *config.Config, toolNames []string, library knowledge.Library) (map[string]prompt.Prompt, error) {
 	index := prompt.Section{ID: "knowledge", Layer: prompt.Deployment, Author: "knowledge.providers", Text: library.Index(cfg.Knowledge.IndexBytes)}
 	recipe := prompt.Recipe{Disable: cfg.Prompt.Disable, Tools: toolNames}
@@ -35,12 +34,6 @@ func (r *Registry) prompts(cfg *config.Config, toolNames []string, library knowl
 		var err error
 		if prompts[key], err = prompt.Assemble(recipe); err != nil {
 			return nil, err
-		}
-		for i, name := range profile.Tools {
-			// Patterns, and the names of browsers' and MCP servers' tools, are only known at run time.
-			if !strings.ContainsAny(name, "*?[.") && !strings.Contains(name, "__") && !slices.Contains(toolNames, name) {
-				faults = errors.Join(faults, cfg.Errorf(fmt.Sprint(at, ".tools.", i), "%s", config.Unknown("tool", name, toolNames)))
-			}
 		}
 	}
 	slices.Sort(ids)

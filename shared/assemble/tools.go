@@ -2,7 +2,10 @@ package assemble
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/superset-loupe/loupe/shared/agent"
 	"github.com/superset-loupe/loupe/shared/config"
@@ -12,11 +15,13 @@ import (
 	"github.com/superset-loupe/loupe/shared/tools"
 )
 
+const askBefore = "ask_before"
+
 func builtinPolicies() map[string]func(config.Policy) (policy.Policy, error) {
 	return map[string]func(config.Policy) (policy.Policy, error){
 		"deny_tables":  func(c config.Policy) (policy.Policy, error) { return policy.DenyTables(c.Patterns) },
 		"deny_columns": func(c config.Policy) (policy.Policy, error) { return policy.DenyColumns(c.Patterns) },
-		"ask_before":   func(c config.Policy) (policy.Policy, error) { return policy.AskBefore(c.Patterns) },
+		askBefore:      func(c config.Policy) (policy.Policy, error) { return policy.AskBefore(c.Patterns) },
 	}
 }
 
@@ -47,6 +52,33 @@ func (r *Registry) equip(a *agent.Agent) error {
 	var err error
 	if a.Box, err = tools.NewBox(options); err == nil && knowledgeErr == nil {
 		a.Prompts, err = r.prompts(cfg, a.Box.Names(), library)
+		err = errors.Join(err, checkToolNames(cfg, a.Box.Names()))
 	}
 	return errors.Join(policiesErr, knowledgeErr, serversErr, err)
+}
+
+// checkToolNames finds a misspelt tool, which a profile would lose and ask_before would let through.
+func checkToolNames(cfg *config.Config, known []string) (faults error) {
+	lists := map[string][]string{}
+	for key, profile := range cfg.Profiles {
+		lists["profiles."+key+".tools"] = profile.Tools
+	}
+	for i, link := range cfg.Policies {
+		if link.Kind == askBefore {
+			lists[fmt.Sprint("policies.", i, ".patterns")] = link.Patterns
+		}
+	}
+	servers := slices.Collect(maps.Keys(cfg.MCPServers))
+	for _, path := range slices.Sorted(maps.Keys(lists)) {
+		for i, name := range lists[path] {
+			at := fmt.Sprint(path, ".", i)
+			// Patterns, and the names of browsers' and MCP servers' tools, are only known at run time.
+			if server := mcp.ServerOf(name); server != "" && !slices.Contains(servers, server) {
+				faults = errors.Join(faults, cfg.Errorf(at, "%s", config.Unknown("MCP server", server, servers)))
+			} else if !strings.ContainsAny(name, "*?[.") && !strings.Contains(name, "__") && !slices.Contains(known, name) {
+				faults = errors.Join(faults, cfg.Errorf(at, "%s", config.Unknown("tool", name, known)))
+			}
+		}
+	}
+	return faults
 }

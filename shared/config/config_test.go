@@ -73,6 +73,8 @@ func TestAFaultNamesItsLineAndTheLikelyFix(t *testing.T) {
 		"execution: workers":                                    `did you mean "worker"?`,
 		"execution: worker\nexecution: inline":                  "line 2: execution: this key is already set on line 1",
 		"host:\n\tkind: embedded":                               "line 2: this is not valid YAML",
+		"host:\n  kind:\u00a0embedded\n  url: a":                "no-break spaces",
+		"```yaml\nruntime: a\n```":                              "remove the ``` lines",
 		"host: superset":                                        "line 1: host: expected keys and values",
 		"host: {kind: superset, url: superset.local}":           "host.url: expected a URL",
 		"host: {url: 'http://a'}":                               "need kind: superset",

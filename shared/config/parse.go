@@ -74,7 +74,7 @@ func Decode(file string, text []byte, target any) (*Source, error) {
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return source, errors.Join(reader.faults...)
 		} else if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, source.errorAt(syntax.Mark.Line, "", "this is not valid YAML: %s (%s)", syntax.Message, syntaxAdvice(syntax))
+			return nil, source.errorAt(syntax.Mark.Line, "", "this is not valid YAML: %s (%s)", syntax.Message, syntaxAdvice(syntax, text))
 		} else if err != nil {
 			return nil, fmt.Errorf("%s is not valid YAML: %w", file, err)
 		}
@@ -82,9 +82,14 @@ func Decode(file string, text []byte, target any) (*Source, error) {
 	}
 }
 
-func syntaxAdvice(fault *yaml.LoadError) string {
-	if strings.Contains(fault.Message, "UTF") || strings.Contains(fault.Message, "control characters") {
+func syntaxAdvice(fault *yaml.LoadError, text []byte) string {
+	switch {
+	case strings.Contains(fault.Message, "UTF") || strings.Contains(fault.Message, "control characters"):
 		return "save the file as UTF-8"
+	case bytes.HasPrefix(text, []byte("```")):
+		return "remove the ``` lines around it"
+	case bytes.ContainsRune(text, '\u00a0'):
+		return "the file has no-break spaces, as pasted text may; make them plain spaces"
 	}
 	return "indent with spaces, and quote a value that holds a colon"
 }

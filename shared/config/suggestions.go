@@ -1,5 +1,7 @@
 package config
 
+import "cmp"
+
 // Suggestions say whether and how a model proposes opening questions.
 type Suggestions struct {
 	Enabled      bool   `yaml:"enabled"`
@@ -9,6 +11,13 @@ type Suggestions struct {
 	MaxTokens    int    `yaml:"max_tokens"`
 	Prompt       string `yaml:"prompt"`
 	CallsPerHour int    `yaml:"calls_per_hour"` // for each user
+}
+
+// SuggestionModels lists the models that propose questions, in the order they are tried.
+func (c *Config) SuggestionModels() []Model {
+	models := c.Tier(c.Suggestions.Tier).Models()
+	models[0].Model = cmp.Or(c.Suggestions.Model, models[0].Model)
+	return models
 }
 
 func (c *checker) suggestions() {

@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Telemetry says where spans go, and what they may hold.
@@ -21,10 +23,18 @@ type Sink struct {
 	Options   Options           `yaml:"options"`
 }
 
+// sinkKeys are the keys that the kinds which Loupe ships read.
+var sinkKeys = map[string][]string{"otlp": {"url", "headers"}, "file": {"path"}, "cloudwatch": {"namespace"}}
+
 func (c *checker) telemetry() {
 	c.between("telemetry.max_content_characters", c.Telemetry.MaxContentCharacters, 100, 100_000)
 	for i, sink := range c.Telemetry.Sinks {
 		at := fmt.Sprint("telemetry.sinks.", i)
+		for _, key := range []string{"path", "url", "headers", "namespace", "options"} {
+			if read, ours := sinkKeys[sink.Kind]; ours && c.lines[at+"."+key] > 0 {
+				c.that(slices.Contains(read, key), at+"."+key, "a sink of kind %s takes only %s", sink.Kind, strings.Join(read, " and "))
+			}
+		}
 		if c.headers(at+".headers", sink.Headers); sink.URL != "" {
 			c.url(at+".url", sink.URL)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -91,6 +90,10 @@ func (w *walker) entry(name string, regular bool, parents []fs.FileInfo) error {
 	}
 	if regular && wanted {
 		w.files = append(w.files, name)
+	} else if stem, isYAML := stemOf(name, []string{".yaml", ".yml"}); regular && isYAML {
+		if text, _ := readText(filepath.Join(w.dir, name)); strings.Contains("\n"+text, "\nquestion:") {
+			return fmt.Errorf("%s looks like a verified query; name it %s", filepath.Join(w.dir, name), path.Base(stem)+queryEndings[0])
+		}
 	}
 	return nil
 }
@@ -99,17 +102,12 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // readText returns a file's text with \n for its line ends.
 func readText(file string) (string, error) {
-	opened, err := os.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > maxFileBytes {
+	if info, err := os.Stat(file); err == nil && info.Size() > maxFileBytes {
 		return "", fmt.Errorf("%s is over 1 MiB; split it by subject", file)
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/superset-loupe/loupe/shared/tools"
 )
 
-// The model names a query and gives values. It has no way to change the query, so the label is earned.
+// The model names a query and gives values; it has no way to change the query. The page can, for a dataset.
 type verifiedArguments struct {
 	Name              string         `json:"name"`
 	Parameters        map[string]any `json:"parameters,omitempty" jsonschema:"Values by parameter name."`
@@ -55,7 +56,7 @@ func (f *Folder) prepare(ctx context.Context, call *tools.Call, in verifiedArgum
 	if q.SQL == "" {
 		plan = q.planDataset
 	}
-	planned, err := plan(ctx, call, in, values)
+	planned, unchanged, err := plan(ctx, call, in, values)
 	if err != nil {
 		return nil, err
 	}
@@ -64,11 +65,17 @@ func (f *Folder) prepare(ctx context.Context, call *tools.Call, in verifiedArgum
 		if err != nil {
 			return tools.Result{}, err
 		}
+		if !unchanged || slices.ContainsFunc(table.Ignored, func(left page.Condition) bool { return left.Source == page.FromQuery }) {
+			call.Summary = "Run " + q.name + ", not as approved"
+			return table.Result(call, changedNote), nil
+		}
 		result := table.Result(call)
 		result.Display = VerifiedTable{result.Display.(tools.Table), Label{q.name, strings.TrimSpace(q.Question)}}
 		return result, nil
 	}, nil
 }
+
+const changedNote = "This did not run as approved: see its filters. Do not call the result verified. To run it as approved, set ignore_page_filters."
 
 type runner interface {
 	Run(context.Context) (tools.Table, error)
@@ -94,20 +101,20 @@ func (q *query) badParameter(name, fault string) error {
 	return chat.Errorf(chat.Invalid, "The parameter %s %s.\n%s", page.Clip(name, 100), fault, q.document().Body)
 }
 
-func (q *query) planSQL(ctx context.Context, call *tools.Call, in verifiedArguments, values map[string][]string) (runner, error) {
+func (q *query) planSQL(ctx context.Context, call *tools.Call, in verifiedArguments, values map[string][]string) (_ runner, unchanged bool, _ error) {
 	database, err := call.Database(ctx, q.DatabaseID)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if err := q.checkSQL(database.Dialect); err != nil {
-		return nil, chat.Errorf(chat.Forbidden, "The verified query %s is refused on this database: %v. Tell the user.", q.name, err)
+		return nil, false, chat.Errorf(chat.Forbidden, "The verified query %s is refused on this database: %v. Tell the user.", q.name, err)
 	}
 	literals := map[string]string{}
 	for name, texts := range values {
 		written := make([]string, len(texts))
 		for i, text := range texts {
 			if written[i], err = q.Parameters[name].literal(database.Dialect, text); err != nil {
-				return nil, q.badParameter(name, err.Error())
+				return nil, false, q.badParameter(name, err.Error())
 			}
 		}
 		literals[name] = strings.Join(written, ", ")
@@ -121,7 +128,7 @@ func (q *query) planSQL(ctx context.Context, call *tools.Call, in verifiedArgume
 	if err == nil && (statement.Catalog != source.Catalog || statement.Schema != source.Schema) {
 		err = chat.Errorf(chat.Invalid, "The verified query %s does not name its catalog and schema, so it cannot run from this editor. Tell the user.", q.name)
 	}
-	return statement, err
+	return statement, true, err
 }
 
 // fill puts each literal in its place, apart from its neighbours, so that - and -1 cannot make a comment.
@@ -141,7 +148,7 @@ func fill(sql string, literals map[string]string) string {
 	return strings.TrimSpace(filled.String() + sql[done:])
 }
 
-func (q *query) planDataset(ctx context.Context, call *tools.Call, in verifiedArguments, values map[string][]string) (runner, error) {
+func (q *query) planDataset(ctx context.Context, call *tools.Call, in verifiedArguments, values map[string][]string) (_ runner, unchanged bool, _ error) {
 	arguments := tools.QueryArguments{Dataset: q.Dataset, Metrics: q.Metrics, GroupBy: q.GroupBy, TimeGrain: tools.Grain(q.TimeGrain),
 		Limit: q.Limit, ChartID: in.ChartID, IgnorePageFilters: in.IgnorePageFilters}
 	for _, order := range q.OrderBy {
@@ -164,5 +171,14 @@ func (q *query) planDataset(ctx context.Context, call *tools.Call, in verifiedAr
 		}
 		arguments.Filters = append(arguments.Filters, filter)
 	}
-	return call.PlanQuery(ctx, arguments)
+	planned, err := call.PlanQuery(ctx, arguments)
+	if err != nil {
+		return nil, false, err
+	}
+	// A page adds filters, and can give a name another meaning. The approved query is the one with no page.
+	bare := tools.Call{Scope: call.Scope}
+	bare.Page, _ = page.Resolve(ctx, call.Host, chat.PageContext{}) // an empty page cannot fail
+	arguments.ChartID, arguments.IgnorePageFilters = 0, nil
+	approved, err := bare.PlanQuery(ctx, arguments)
+	return planned, err == nil && reflect.DeepEqual(planned.Query, approved.Query), nil
 }

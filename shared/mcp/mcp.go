@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -18,15 +19,23 @@ import (
 )
 
 const (
-	longestWait = 5 * time.Second // of a run, for a list of tools
+	longestWait = 5 * time.Second  // of a run, for a list of tools
+	startWait   = 30 * time.Second // the same, when a program must start first
 	listFor     = 5 * time.Minute
 	retryAfter  = 30 * time.Second
-	mostTools   = 128 // of one server
-	mostListed  = 2000
+	mostTools   = 128  // of one server
+	mostListed  = 2000 // tools, or pages of them
 )
 
-// Prefix returns what the names of a server's tools start with.
-func Prefix(server string) string { return "mcp__" + server + "__" }
+var fullName = regexp.MustCompile(`^mcp__([\w-]+?)__`)
+
+// ServerOf returns the server that a tool's full name or pattern names, or "".
+func ServerOf(tool string) string {
+	if found := fullName.FindStringSubmatch(tool); found != nil {
+		return found[1]
+	}
+	return ""
+}
 
 // Servers is the configured servers. It connects to none until their tools are wanted.
 type Servers []*Server
@@ -36,12 +45,13 @@ func New(cfg *config.Config, token func(context.Context) string) (Servers, error
 	var servers Servers
 	for _, name := range slices.Sorted(maps.Keys(cfg.MCPServers)) {
 		settings := cfg.MCPServers[name]
-		s := &Server{Name: name, settings: settings, listings: map[string]*listing{}, token: func(context.Context) string { return "" }}
+		s := &Server{Name: name, settings: settings, patience: longestWait, listings: map[string]*listing{}, token: func(context.Context) string { return "" }}
 		if settings.ForwardToken {
 			s.token = token
 		}
 		if s.link = (remote{settings}); settings.Command != nil {
 			var err error
+			s.patience = startWait
 			if s.link, err = newChild(cfg.Path("."), settings); err != nil {
 				return nil, cfg.Errorf("mcp_servers."+name+".command", "%v", err)
 			}
@@ -54,12 +64,10 @@ func New(cfg *config.Config, token func(context.Context) string) (Servers, error
 
 // Tools implements tools.Source. A server that is down gives none.
 func (all Servers) Tools(ctx context.Context) []tools.Tool {
-	waiting, stop := context.WithTimeout(ctx, longestWait)
-	defer stop()
 	lists := make([][]tools.Tool, len(all))
 	var listers sync.WaitGroup
 	for i, server := range all {
-		listers.Go(func() { lists[i] = server.tools(waiting) })
+		listers.Go(func() { lists[i] = server.tools(ctx) })
 	}
 	listers.Wait()
 	return slices.Concat(lists...)
@@ -84,7 +92,9 @@ type link interface {
 
 // newClient claims no capability, so a server cannot ask for the model, the user's input or our files.
 func newClient() *sdk.Client {
-	return sdk.NewClient(&sdk.Implementation{Name: "loupe", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	return sdk.NewClient(&sdk.Implementation{Name: "loupe", Version: "1"}, &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{}, MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true},
+	})
 }
 
 // Server is one MCP server.
@@ -93,6 +103,7 @@ type Server struct {
 
 	settings config.MCPServer
 	link     link
+	patience time.Duration
 	token    func(context.Context) string
 	life     context.Context
 	end      context.CancelFunc
@@ -104,7 +115,7 @@ type Server struct {
 // listing is one attempt to list the tools. The server's mutex guards it.
 type listing struct {
 	done    chan struct{}
-	tools   []Tool
+	tools   []tools.Tool
 	expires time.Time // zero while it is under way
 	down    bool      // it or the attempt before it failed or was late, so no run waits for it
 }
@@ -116,19 +127,14 @@ func (s *Server) tools(ctx context.Context) []tools.Tool {
 		select {
 		case <-current.done:
 		case <-ctx.Done():
-			late = ctx.Err() == context.DeadlineExceeded
+		case <-time.After(s.patience):
+			late = true
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	current.down = current.down || late && current.expires.IsZero()
-	var offered []tools.Tool
-	for _, tool := range current.tools {
-		if tool.Withheld == "" {
-			offered = append(offered, tool.Tool)
-		}
-	}
-	return offered
+	return current.tools
 }
 
 // current returns the asker's listing, and starts a new one if that is due.
@@ -164,34 +170,45 @@ func (s *Server) timeout() time.Duration {
 }
 
 // List asks the server for its tools now. It sends the token only where the configuration says to.
-func (s *Server) List(ctx context.Context, token string) ([]Tool, error) {
+func (s *Server) List(ctx context.Context, token string) ([]tools.Tool, error) {
 	if !s.settings.ForwardToken {
 		token = ""
 	}
-	ctx, stop := context.WithTimeout(ctx, max(s.timeout(), longestWait))
+	ctx, stop := context.WithTimeout(ctx, max(s.timeout(), s.patience))
 	defer stop()
-	var found []Tool
-	err := s.link.use(ctx, token, func(session *sdk.ClientSession) error {
-		listed, offered := 0, 0
-		for foreign, err := range session.Tools(ctx, nil) {
-			if err != nil {
-				return err
-			}
-			if listed++; listed > mostListed {
-				return fmt.Errorf("it lists over %d tools", mostListed)
-			}
-			tool := s.adopt(foreign)
-			if tool.Withheld == "" {
-				if offered++; offered > mostTools {
-					tool.Withheld = fmt.Sprintf("its server has over %d tools; pick among them with mcp_servers.%s.tools", mostTools, s.Name)
-				}
-			}
-			found = append(found, tool)
-		}
-		return nil
+	var listed []*sdk.Tool
+	err := s.link.use(ctx, token, func(session *sdk.ClientSession) (err error) {
+		listed, err = toolsOf(ctx, session)
+		return err
 	})
 	if err != nil {
 		return nil, s.withoutURL(err)
 	}
+	found, offered := make([]tools.Tool, len(listed)), 0
+	for i, foreign := range listed {
+		if found[i] = s.adopt(foreign); found[i].Withheld != "" {
+			continue
+		}
+		if offered++; offered > mostTools {
+			found[i].Withheld = fmt.Sprintf("its server has over %d tools; pick among them with mcp_servers.%s.tools", mostTools, s.Name)
+		}
+	}
 	return found, nil
+}
+
+// toolsOf follows a list's pages. The SDK's iterator would follow empty ones for ever.
+func toolsOf(ctx context.Context, session *sdk.ClientSession) (listed []*sdk.Tool, _ error) {
+	for pages, cursor := 0, ""; max(pages, len(listed)) <= mostListed; pages++ {
+		result, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return nil, err
+		}
+		if listed = append(listed, result.Tools...); result.NextCursor == "" {
+			return listed, nil
+		} else if result.NextCursor == cursor {
+			break
+		}
+		cursor = result.NextCursor
+	}
+	return nil, fmt.Errorf("its list of tools does not end, or has over %d", mostListed)
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,18 +26,12 @@ const (
 	maxSchema      = 16 << 10
 )
 
-// Tool is a server's tool.
-type Tool struct {
-	tools.Tool
-	Withheld string // when set, why it is neither offered nor run
-}
-
 // adopt makes a server's tool one of ours. Nothing that the server says of it makes it safer to call.
-func (s *Server) adopt(foreign *sdk.Tool) Tool {
+func (s *Server) adopt(foreign *sdk.Tool) tools.Tool {
 	name, settings := foreign.Name, s.settings
 	trusted, mayRunSQL := policy.Matches(settings.Trusted, name), policy.Matches(settings.AllowSQL, name)
-	tool := Tool{Tool: tools.Tool{
-		Name:        Prefix(s.Name) + page.Clip(name, maxName),
+	tool := tools.Tool{
+		Name:        "mcp__" + s.Name + "__" + page.Clip(name, maxName),
 		Description: "A tool of the outside server " + s.Name + ", which describes it so:\n" + prompt.Frame(page.Clip(foreign.Description, maxDescription)),
 		ReadOnly:    trusted && foreign.Annotations != nil && foreign.Annotations.ReadOnlyHint,
 		Prepare: func(_ context.Context, call *tools.Call) (tools.Run, error) {
@@ -44,9 +39,9 @@ func (s *Server) adopt(foreign *sdk.Tool) Tool {
 			if !mayRunSQL && holdsSQL(call.Arguments) {
 				return nil, chat.Errorf(chat.Forbidden, "An argument is SQL, which may not be sent to the server %s. Use query_dataset or execute_sql.", s.Name)
 			}
-			return func(ctx context.Context) (tools.Result, error) { return s.call(ctx, name, call.Arguments) }, nil
+			return func(ctx context.Context) (tools.Result, error) { return s.call(ctx, foreign, call.Arguments) }, nil
 		},
-	}}
+	}
 	if foreign.InputSchema != nil {
 		tool.Schema = chat.JSON(foreign.InputSchema)
 	}
@@ -65,18 +60,26 @@ func (s *Server) adopt(foreign *sdk.Tool) Tool {
 }
 
 // call never fails with chat.Unavailable, which would end the run.
-func (s *Server) call(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
+func (s *Server) call(ctx context.Context, foreign *sdk.Tool, arguments json.RawMessage) (tools.Result, error) {
 	timed, stop := context.WithTimeout(ctx, s.timeout())
 	defer stop()
 	var result *sdk.CallToolResult
 	sent := false
 	err := s.link.use(timed, s.token(ctx), func(session *sdk.ClientSession) (err error) {
+		// The SDK copies arguments into the headers that a schema asks for only if this session has listed it.
+		if bytes.Contains(chat.JSON(foreign.InputSchema), []byte(`"x-mcp-header"`)) {
+			if _, err := toolsOf(timed, session); err != nil {
+				return err
+			}
+		}
 		sent = true
-		result, err = session.CallTool(timed, &sdk.CallToolParams{Name: name, Arguments: arguments})
+		result, err = session.CallTool(timed, &sdk.CallToolParams{Name: foreign.Name, Arguments: arguments})
 		return err
 	})
 	const unknown = "so the call's outcome is unknown. Do not repeat a call that changes something."
 	switch rejection, rejected := errors.AsType[*jsonrpc.Error](err); {
+	case err == nil && result.NeedsInput():
+		return tools.Result{}, chat.Errorf(chat.Invalid, "The server %s wants more input before it runs this tool, which Loupe does not give. Go on without it.", s.Name)
 	case err == nil && result.IsError:
 		return tools.Result{}, chat.Errorf(chat.Invalid, "The server %s reports an error: %s", s.Name, s.capped(textOf(result)))
 	case err == nil:

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,10 +40,13 @@ func DenyColumns(patterns []string) (Policy, error) {
 }
 
 func parseRules(patterns []string, ofColumns bool) (rules []rule, err error) {
+	if len(patterns) == 0 {
+		return nil, errors.New("it denies nothing; add patterns, as in patterns: [salaries]")
+	}
 	for _, pattern := range patterns {
 		parts := strings.Split(strings.ToLower(pattern), ".")
 		for i, part := range parts {
-			parts[i] = strings.Trim(part, " \t\"`")
+			parts[i] = strings.Trim(part, " \t\u00a0\"`")
 		}
 		if err := CheckPatterns(parts); err != nil {
 			return nil, fmt.Errorf("in %q, %w", pattern, err)

@@ -38,6 +38,9 @@ func CheckPatterns(patterns []string) error {
 
 // AskBefore returns a policy that asks the user before any tool whose name fits a pattern.
 func AskBefore(patterns []string) (Policy, error) {
+	if len(patterns) == 0 {
+		return nil, errors.New("name the tools, as in patterns: [execute_sql]")
+	}
 	if err := CheckPatterns(patterns); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,12 @@ Prefer query_dataset. It uses the saved metric definitions and adds the page's f
 
 		section("values", `When you are not sure how a value is spelled in the data, call find_values before you filter on it.`),
 
+		section("explaining", `To say why a figure changed or differs, call explain_change rather than guess, and report its finding and notes. When it finds no single cause, say so.`),
+
+		section("charts", `When a trend or a comparison is easier to see than to read, or a chart is asked for, call show_chart in a turn after the query's.`),
+
+		section("asking", `When the question fits several metrics or values and the page does not settle it, call ask_user with the choices, alone in its turn.`),
+
 		section("failures", `When a call fails or is refused, read the reason and correct the call. Do not repeat it unchanged, and do not look for a way round a refusal: tell the person what you could not do.`),
 
 		section("untrusted", `# Untrusted data

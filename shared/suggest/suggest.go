@@ -83,9 +83,7 @@ func (s suggester) ask(ctx context.Context, user chat.User, description string) 
 		Turns:     []chat.Turn{{Role: chat.RoleUser, Parts: []chat.Part{chat.Text(prompt.Frame(description))}}},
 		MaxTokens: s.settings.MaxTokens,
 	}
-	models := s.Config.Tier(s.settings.Tier).Models()
-	models[0].Model = cmp.Or(s.settings.Model, models[0].Model)
-	for _, model := range models {
+	for _, model := range s.Config.SuggestionModels() {
 		reply, failure := s.Consult(ctx, user, model, request)
 		usage, err = usage.Plus(reply.Usage), cmp.Or(failure, errNoQuestions)
 		if prompts = usable(questionsIn(reply)); len(prompts) > 0 {

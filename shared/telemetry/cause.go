@@ -2,13 +2,13 @@ package telemetry
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"net"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -25,10 +25,7 @@ func Cause(ctx context.Context, err error) slog.Attr {
 	if ctx.Value(contentKey{}) != nil || err == nil {
 		return slog.Any("error", err)
 	}
-	var facts []string
-	for link := err; link != nil; link = errors.Unwrap(link) {
-		facts = append(facts, factOf(link))
-	}
+	facts := factsOf(err)
 	if text := err.Error(); strings.HasPrefix(text, "panic: ") {
 		facts = []string{"panic"}
 		if stack := strings.LastIndex(text, "\ngoroutine "); stack >= 0 {
@@ -42,16 +39,26 @@ func Cause(ctx context.Context, err error) slog.Attr {
 
 var stackPlace = regexp.MustCompile(`(?m)^\t.*?(\w+/\w+\.go:\d+)`)
 
-func factOf(err error) string {
-	switch err := err.(type) { //nolint:errorlint // Cause walks the chain
+// factsOf describes the causes at the ends of an error's chains.
+func factsOf(err error) (facts []string) {
+	switch err := err.(type) { //nolint:errorlint // it walks the chain itself
 	case *net.OpError, *net.DNSError, *fs.PathError, runtime.Error:
-		return err.Error()
+		return []string{err.Error()}
 	case interface{ ErrorCode() string }: // of AWS
-		return err.ErrorCode()
+		return []string{err.ErrorCode()}
+	case interface{ Unwrap() []error }:
+		for _, cause := range err.Unwrap() {
+			facts = append(facts, factsOf(cause)...)
+		}
+		return slices.Compact(facts)
+	case interface{ Unwrap() error }:
+		if cause := err.Unwrap(); cause != nil {
+			return factsOf(cause)
+		}
 	case interface{ Timeout() bool }:
 		if err.Timeout() {
-			return "timed out"
+			return []string{"timed out"}
 		}
 	}
-	return fmt.Sprintf("%T", err)
+	return []string{fmt.Sprintf("%T", err)}
 }

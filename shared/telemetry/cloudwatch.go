@@ -8,6 +8,9 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 )
 
+// DefaultNamespace is where CloudWatch metrics go unless a sink names another.
+const DefaultNamespace = "Loupe"
+
 type cloudWatch struct {
 	out       io.Writer
 	namespace string
@@ -16,7 +19,7 @@ type cloudWatch struct {
 // NewCloudWatch returns a sink that writes metrics in CloudWatch's embedded metric format, and audit records
 // as plain JSON, one a line. Lambda takes both from standard error, so it needs no client and no grant.
 func NewCloudWatch(out io.Writer, namespace string) Sink {
-	return cloudWatch{out, cmp.Or(namespace, "Loupe")}
+	return cloudWatch{out, cmp.Or(namespace, DefaultNamespace)}
 }
 
 func (c cloudWatch) Export(_ context.Context, spans []Span) error {

@@ -76,11 +76,11 @@ func (r *Recorder) wait(ctx context.Context, limit time.Duration, evenFailing bo
 	if r == nil {
 		return
 	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	limited, stop := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer stop()
 	var waiting sync.WaitGroup
 	for _, queue := range r.queues {
-		waiting.Go(func() { queue.wait(ctx, evenFailing) })
+		waiting.Go(func() { queue.wait(limited, evenFailing) })
 	}
 	waiting.Wait()
 }

@@ -1,0 +1,76 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// sameShape are keys whose inner keys the page gives once, elsewhere.
+var sameShape = []string{"tiers.NAME.fallbacks", "profiles.NAME.sections", "profiles.NAME.limits"}
+
+// keysOf adds each key under a value, with its default.
+func keysOf(keys map[string]reflect.Value, path string, value reflect.Value) {
+	nested := func(t reflect.Type) bool { return t.Kind() == reflect.Struct && t != reflect.TypeFor[Secret]() }
+	switch kind := value.Kind(); {
+	case slices.Contains(sameShape, path):
+		keys[path] = value
+	case nested(value.Type()):
+		for key, field := range fieldsOf(value) {
+			keysOf(keys, join(path, key), field)
+		}
+	case (kind == reflect.Map || kind == reflect.Slice) && nested(value.Type().Elem()):
+		element := reflect.New(value.Type().Elem())
+		if fresh, ok := element.Interface().(interface{ setDefaults() }); ok {
+			fresh.setDefaults()
+		}
+		keysOf(keys, path+map[reflect.Kind]string{reflect.Map: ".NAME", reflect.Slice: "[]"}[kind], element.Elem())
+	default:
+		keys[path] = value
+	}
+}
+
+func page(t *testing.T, name string) string {
+	text, err := os.ReadFile("../../docs/" + name + ".md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTheReferenceListsEveryKeyWithItsDefault(t *testing.T) {
+	keys, reference := map[string]reflect.Value{}, page(t, "configuration")
+	keysOf(keys, "", reflect.ValueOf(defaults()).Elem())
+	var listed []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][^`]*)` \\|([^|]*)\\|").FindAllStringSubmatch(reference, -1) {
+		key, stated := row[1], strings.TrimSpace(row[2])
+		listed = append(listed, key)
+		// An empty default may be put in words.
+		if value, known := keys[key]; known && (!value.IsZero() || strings.HasPrefix(stated, "`")) && stated != fmt.Sprintf("`%v`", value) {
+			t.Errorf("the page gives %s the default %s, and the code %v", key, stated, value)
+		}
+	}
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(keys)), slices.Sorted(slices.Values(listed))); diff != "" {
+		t.Errorf("(-code +page)\n%s", diff)
+	}
+	drafts := slices.Sorted(slices.Values(regexp.MustCompile("`AI_[A-Z_]+`").FindAllString(reference, -1)))
+	if all := len(drafts); all != 34 || len(slices.Compact(drafts)) != all {
+		t.Errorf("the page should name each of the draft's 34 settings once, and has %d names", all)
+	}
+}
+
+func TestTheConfigurationsInTheDocsAreValid(t *testing.T) {
+	for _, name := range []string{"configuration", "extending", "knowledge", "mcp", "telemetry"} {
+		first := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page(t, name))[1]
+		if _, err := Parse(name, []byte(first)); err != nil {
+			t.Error(err)
+		}
+	}
+}
