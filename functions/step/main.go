@@ -1,4 +1,5 @@
-// Command step makes one model call and runs the tools that it asks for.
+// Command step makes one model call and runs the tools that it asks for. It is the only binary with a model's
+// SDK, so it also stands in for a route that the configuration makes call one.
 package main
 
 import (
@@ -6,4 +7,4 @@ import (
 	"github.com/superset-loupe/loupe/shared/cloud/worker"
 )
 
-func main() { worker.Step(assemble.Builtin()) }
+func main() { worker.Main(assemble.Builtin()) }

@@ -1,10 +1,9 @@
-// Command suggested-prompts proposes opening questions for a page.
+// Command suggested-prompts says that suggestions are off. When they are on, step's binary serves the route.
 package main
 
 import (
 	"github.com/superset-loupe/loupe/shared/api"
-	"github.com/superset-loupe/loupe/shared/assemble"
-	"github.com/superset-loupe/loupe/shared/cloud/worker"
+	"github.com/superset-loupe/loupe/shared/cloud"
 )
 
-func main() { worker.Serve(api.SuggestPrompts, assemble.Builtin()) }
+func main() { cloud.Serve(api.SuggestPrompts) }

@@ -27,8 +27,9 @@ const (
 	KnowledgeDir = "knowledge"
 )
 
-// The environment variables that name the stack's resources.
+// The environment variables that name a function and the stack's resources.
 const (
+	NameVariable           = "LOUPE_FUNCTION" // a folder of functions/
 	TableVariable          = "LOUPE_TABLE"
 	KeyVariable            = "LOUPE_TOKEN_KEY"
 	MachineVariable        = "LOUPE_STATE_MACHINE"
@@ -53,6 +54,8 @@ type Function struct {
 	Store  *store.Store
 	Host   host.Host
 	Server *api.Server
+	// Flush is the last thing that an invocation does. Lambda then freezes the process, perhaps for good.
+	Flush func(context.Context)
 	store.Sealer
 }
 
@@ -67,7 +70,10 @@ type Part func(context.Context, *Function) error
 // Handle runs a function that takes events. It never returns.
 func Handle[Event, Result any](handler func(context.Context, *Function, Event) (Result, error), parts ...Part) {
 	function := start(parts)
-	lambda.Start(func(ctx context.Context, event Event) (Result, error) { return handler(ctx, function, event) })
+	lambda.Start(func(ctx context.Context, event Event) (Result, error) {
+		defer function.Flush(ctx)
+		return handler(ctx, function, event)
+	})
 }
 
 func start(parts []Part) *Function {
@@ -88,7 +94,7 @@ func load(ctx context.Context, parts []Part) (*Function, error) {
 	if cfg.Knowledge.Dir != "" {
 		cfg.Knowledge.Dir = KnowledgeDir
 	}
-	function := &Function{AWS: AWS(), Config: cfg}
+	function := &Function{AWS: AWS(), Config: cfg, Flush: func(context.Context) {}}
 	options := api.StoreOptions(cfg)
 	options.Sealer, options.MergeFor = function, mergeFor
 	function.Store = store.New(dynamo.New(function.AWS, os.Getenv(TableVariable)), options)

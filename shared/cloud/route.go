@@ -2,7 +2,10 @@ package cloud
 
 import (
 	"context"
+	"net/http"
+	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -17,11 +20,27 @@ import (
 func Serve(route api.Route, parts ...Part) {
 	function := start(append(parts, Superset))
 	function.Server.MaxStream, _ = time.ParseDuration(os.Getenv(MaxStreamVariable)) // set for a route that streams
-	handler := function.Server.Handler(route)
+	routes := function.Server.Handler(route)
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer function.Flush(r.Context())
+		routes.ServeHTTP(w, r)
+	})
 	if route.Streams {
-		lambda.Start(streaming(handler))
+		lambda.Start(routed(streaming(handler)))
 	} else {
-		lambda.Start(httpadapter.New(handler).ProxyWithContext)
+		lambda.Start(routed(httpadapter.New(handler).ProxyWithContext))
+	}
+}
+
+// routed gives a handler the path that API Gateway matched. The event's own path starts with a custom
+// domain's base path, and need not be a valid URL.
+func routed[Response any](next func(context.Context, proxyRequest) (Response, error)) func(context.Context, proxyRequest) (Response, error) {
+	return func(ctx context.Context, event proxyRequest) (Response, error) {
+		event.Path = event.Resource
+		for name, value := range event.PathParameters {
+			event.Path = strings.Replace(event.Path, "{"+name+"}", url.PathEscape(value), 1)
+		}
+		return next(ctx, event)
 	}
 }
 

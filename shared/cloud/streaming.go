@@ -29,6 +29,7 @@ func streaming(handler http.Handler) func(context.Context, proxyRequest) (*strea
 		writer := &pipedResponse{pipe: pipe, header: http.Header{}, head: make(chan *streamingResponse, 1)}
 		go func() {
 			defer pipe.Close()
+			defer writer.Flush()
 			defer func() {
 				if cause := recover(); cause != nil {
 					slog.ErrorContext(ctx, "the handler panicked", "cause", cause, "stack", string(debug.Stack()))
@@ -36,7 +37,6 @@ func streaming(handler http.Handler) func(context.Context, proxyRequest) (*strea
 				}
 			}()
 			handler.ServeHTTP(writer, request)
-			writer.WriteHeader(http.StatusOK)
 		}()
 		response := <-writer.head
 		response.Body = body
@@ -50,6 +50,7 @@ type pipedResponse struct {
 	header http.Header
 	head   chan *streamingResponse
 	once   sync.Once
+	begun  bool // whether the body has a byte
 }
 
 func (r *pipedResponse) Header() http.Header { return r.header }
@@ -60,7 +61,14 @@ func (r *pipedResponse) WriteHeader(status int) {
 
 func (r *pipedResponse) Write(data []byte) (int, error) {
 	r.WriteHeader(http.StatusOK)
+	r.begun = r.begun || len(data) > 0
 	return r.pipe.Write(data)
 }
 
-func (r *pipedResponse) Flush() { r.WriteHeader(http.StatusOK) }
+// Flush begins an empty body with a blank line, which an event stream ignores. Lambda can hold back the
+// headers of a streamed response until its body begins, and hang on one that has none.
+func (r *pipedResponse) Flush() {
+	if !r.begun {
+		_, _ = r.Write([]byte("\n")) // the next write fails too
+	}
+}

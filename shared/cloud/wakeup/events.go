@@ -34,11 +34,11 @@ type Events struct {
 	RealtimeDomain string
 }
 
-// Publish wakes the viewers of a run whose log has reached seq.
-func (e Events) Publish(ctx context.Context, runID string, seq int) error {
+// Publish wakes the viewers of a run.
+func (e Events) Publish(ctx context.Context, runID string) error {
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
-	event := chat.JSON(map[string]any{"run": runID, "seq": seq})
+	event := chat.JSON(map[string]string{"run": runID})
 	request, err := e.signed(ctx, chat.JSON(map[string]any{"channel": channel(runID), "events": []string{string(event)}}))
 	if err != nil {
 		return err

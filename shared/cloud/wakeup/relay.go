@@ -21,16 +21,16 @@ func Listens(_ context.Context, function *cloud.Function) error {
 
 // Relay turns a batch of the table's stream into one wake-up for each run that has new frames.
 func Relay(ctx context.Context, function *cloud.Function, batch events.DynamoDBEvent) (struct{}, error) {
-	latest := map[string]int{}
+	runs := map[string]bool{}
 	for _, record := range batch.Records {
 		if change := cloud.ChangeOf(record); change.Kind == store.FramesAdded {
-			latest[change.Run] = max(latest[change.Run], change.Seq)
+			runs[change.Run] = true
 		}
 	}
 	var publishes errgroup.Group
 	publishes.SetLimit(publishesAtOnce)
-	for run, seq := range latest {
-		publishes.Go(func() error { return eventsOf(function).Publish(ctx, run, seq) })
+	for run := range runs {
+		publishes.Go(func() error { return eventsOf(function).Publish(ctx, run) })
 	}
 	return struct{}{}, publishes.Wait()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 
 	"github.com/superset-loupe/loupe/shared/agent"
 	"github.com/superset-loupe/loupe/shared/api"
@@ -12,19 +13,21 @@ import (
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/cloud"
 	"github.com/superset-loupe/loupe/shared/cloud/seal"
+	"github.com/superset-loupe/loupe/shared/cloud/wakeup"
 	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/suggest"
 )
 
-// Step runs the function that the state machine calls for each step. It never returns.
-func Step(registry *assemble.Registry) {
+// Main runs the function that the stack names: the step of the loop, or a route that calls a model or, in
+// inline mode, works on runs. It never returns.
+func Main(registry *assemble.Registry) {
 	w := &worker{registry: registry}
+	for _, route := range api.Routes {
+		if route.Name == os.Getenv(cloud.NameVariable) {
+			cloud.Serve(route, seal.Tokens, wakeup.Listens, w.assemble)
+		}
+	}
 	cloud.Handle(w.step, seal.Tokens, w.assemble)
-}
-
-// Serve runs the function of a route that calls a model or, in inline mode, works on runs. It never returns.
-func Serve(route api.Route, registry *assemble.Registry, parts ...cloud.Part) {
-	w := &worker{registry: registry}
-	cloud.Serve(route, append(parts, seal.Tokens, w.assemble)...)
 }
 
 type worker struct {
@@ -36,17 +39,21 @@ func (w *worker) assemble(ctx context.Context, function *cloud.Function) (err er
 	if err := errors.Join(function.ResolveSecrets(ctx, cloud.AllSecrets), cloud.Superset(ctx, function)); err != nil {
 		return err
 	}
-	w.agent, err = w.registry.Agent(ctx, function.Config, function.Store, function.Host)
+	if w.agent, err = w.registry.Agent(ctx, function.Config, function.Store, function.Host); err != nil {
+		return err
+	}
+	function.Flush, function.Server.Suggest = w.agent.Telemetry.Flush, suggest.For(w.agent)
 	function.Server.Drive = func(stream context.Context, ref chat.RunRef) {
 		w.agent.Drive(context.WithoutCancel(stream), stream, ref)
 	}
-	return err
+	return nil
 }
 
 // An execution's history is kept for 90 days whatever the retention, so causes go to the log alone.
 var errStep = errors.New("the step failed; its function's log has the cause")
 
-func (w *worker) step(ctx context.Context, _ *cloud.Function, loop cloud.Loop) (cloud.Loop, error) {
+func (w *worker) step(ctx context.Context, function *cloud.Function, loop cloud.Loop) (cloud.Loop, error) {
+	defer wakeup.Announce(ctx, function, loop.Next.Run)()
 	outcome, err := w.agent.Step(ctx, loop.Next)
 	switch {
 	case errors.Is(err, store.ErrBusy):
