@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsdynamodb"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/aws-cdk-go/awscdk/v2/cxapi"
@@ -22,7 +23,7 @@ import (
 type options struct {
 	config, binaries, out, stack string
 	vpc, subnets, securityGroups string
-	alarmEmail                   string
+	alarmEmail, tableStream      string
 	rehearsal, checkOnly         bool
 }
 
@@ -36,6 +37,7 @@ func main() {
 	flag.StringVar(&o.subnets, "subnets", "", "its private subnets' `ids`, with commas")
 	flag.StringVar(&o.securityGroups, "security-groups", "", "the functions' security groups' `ids`, with commas")
 	flag.StringVar(&o.alarmEmail, "alarm-email", "", "an `address` to send alarms to")
+	flag.StringVar(&o.tableStream, "table-stream", "", "the `ARN` of the stream of a table to use in place of a new one")
 	flag.BoolVar(&o.rehearsal, "rehearsal", false, "accept a Superset that a deployed function could not use")
 	flag.BoolVar(&o.checkOnly, "check", false, "check the configuration and stop")
 	flag.Parse()
@@ -59,7 +61,7 @@ func synthesise(o options) error {
 		"@aws-cdk/aws-iam:minimizePolicies": true,
 	}})
 	stack := awscdk.NewStack(app, &o.stack, &awscdk.StackProps{Description: new("Loupe, an AI assistant for Apache Superset")})
-	deployed, err := loupe.New(stack, "Loupe", loupe.Props{ConfigFile: o.config, Binaries: o.binaries, Network: o.network(stack)})
+	deployed, err := loupe.New(stack, "Loupe", loupe.Props{ConfigFile: o.config, Binaries: o.binaries, Network: o.network(stack), Table: o.table(stack)})
 	if err != nil {
 		return err
 	}
@@ -97,6 +99,15 @@ func (o options) network(stack awscdk.Stack) *loupe.Network {
 		network.SecurityGroups = append(network.SecurityGroups, awsec2.SecurityGroup_FromSecurityGroupId(stack, &id, &id, nil))
 	}
 	return network
+}
+
+func (o options) table(stack awscdk.Stack) awsdynamodb.ITable {
+	if o.tableStream == "" {
+		return nil
+	}
+	return awsdynamodb.Table_FromTableAttributes(stack, new("ExistingTable"), &awsdynamodb.TableAttributes{
+		TableArn: &streamARN.FindStringSubmatch(o.tableStream)[1], TableStreamArn: &o.tableStream,
+	})
 }
 
 // findings returns the errors and warnings of the CDK and cdk-nag, which by themselves stop only the CDK's command.

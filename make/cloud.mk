@@ -3,7 +3,12 @@ MINISTACK_VERSION := 1.5.33
 SAM_VERSION := 1.170.0
 CFN_LINT_VERSION := 1.58.0
 CDK_VERSION := 2.1149.0
+NODE_SDK_VERSION := 3.1189.0
+ESBUILD_VERSION := 0.28.2
+BOTO3_VERSION := 1.43.108
 
+# A deployment's own variables, so that an upgrade cannot forget one.
+-include deploy.mk
 STACK ?= Loupe
 FUNCTIONS := $(CACHE)/functions
 INFRA := $(CACHE)/bin/loupe-infra
@@ -11,13 +16,16 @@ CDK := $(CACHE)/cdk/node_modules/.bin/cdk
 SAM := $(CACHE)/sam/bin/sam
 MINISTACK := $(CACHE)/ministack/bin/ministack
 UV := $(CACHE)/uv/bin/uv
-INFRA_FLAGS = -stack '$(STACK)' -alarm-email '$(ALARM_EMAIL)' -vpc '$(VPC)' -subnets '$(SUBNETS)' -security-groups '$(SECURITY_GROUPS)'
+FUNCTION_PEERS := $(CACHE)/function-peers
+INFRA_FLAGS = -stack '$(STACK)' -alarm-email '$(ALARM_EMAIL)' -vpc '$(VPC)' -subnets '$(SUBNETS)' -security-groups '$(SECURITY_GROUPS)' \
+	-table-stream '$(TABLE_STREAM)'
 # lambda.norpc leaves out net/rpc, whose reflection stops the linker from dropping unused code.
 BUILD_FUNCTIONS := go build -tags lambda.norpc -ldflags '-s -w' -buildvcs=false
 
-export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
+export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 20
 
-.PHONY: functions functions-native infra synth cdk-app deploy sam-invoke sam-start-api test-infra test-template test-cloud bench-cloud
+.PHONY: functions functions-native infra synth cdk-app deploy sam-invoke sam-start-api \
+	test-infra test-cloud bench-cloud cloud-binaries cloud-tools
 
 functions:
 	@echo "Building the functions for arm64; the first time takes several minutes"
@@ -42,6 +50,7 @@ cdk-app: infra
 	$(INFRA) $(INFRA_FLAGS) -binaries $(FUNCTIONS)/arm64 -config '$(CONFIG)'
 
 deploy: cdk-app $(CDK) ## Deploy to the AWS account of your credentials (CONFIG=FILE)
+	$(if $(BOOTSTRAP),$(CDK) bootstrap --app cdk.out --no-notices)
 	$(CDK) deploy --app cdk.out --no-notices --outputs-file $(CACHE)/outputs.json $(ARGS)
 	@echo; echo "Add these lines to the end of superset_config.py, and restart Superset:"; echo
 	@node -p 'require("$(CACHE)/outputs.json")["$(STACK)"].SupersetConfig.replaceAll("; ", "\n")'
@@ -52,25 +61,34 @@ sam-invoke: $(SAM) ## Run one function of cdk.out/ on its sample event, in Docke
 sam-start-api: $(SAM) ## Serve the routes of cdk.out/, in Docker
 	$(SAM) local start-api --template cdk.out/$(STACK).template.json $(ARGS)
 
-test: test-infra
-test-infra:
-	go test ./infra/...
-
-# The app fails on a finding of cdk-nag. These are the example's stack, and one with every option.
-test-template: functions-native infra $(SAM)
+# These leave vet to the linter: it would read all of the CDK again.
+test-infra: $(SAM) ## Test the stack with cdk-nag, cfn-lint and sam validate
 	rm -rf $(CACHE)/templates
-	$(INFRA) -rehearsal -binaries $(FUNCTIONS)/native -out $(CACHE)/templates/example -config infra/example.yaml
-	$(INFRA) -rehearsal -binaries $(FUNCTIONS)/native -out $(CACHE)/templates/options -config infra/loupe/testdata/options.yaml \
-		-alarm-email ops@example.com -vpc vpc-0a1b2c3d -subnets subnet-0a1b2c3d,subnet-1a1b2c3d -security-groups sg-0a1b2c3d
+	go test -count=1 -vet=off ./infra -templates $(CACHE)/templates
 	$(CACHE)/sam/bin/cfn-lint --config-file infra/cfn-lint.yaml --template $(CACHE)/templates/*/Loupe.template.json
-	$(SAM) validate --template $(CACHE)/templates/example/Loupe.template.json
+	$(SAM) validate --region us-east-1 --template $(CACHE)/templates/example/Loupe.template.json
 
-test-cloud: test-template $(MINISTACK) superset-ready ## Test the stack and the function binaries on an AWS emulator
-	$(WITH_SUPERSET) go test -count=1 -timeout 10m -parallel 4 -tags cloud ./local/cloud $(ARGS)
+cloud-binaries: functions-native superset-ready infra
+cloud-tools: $(MINISTACK) $(SAM)
+
+test-cloud: | $(UV) ## Test the stack, and the function binaries on an AWS emulator
+	$(MAKE) cloud-tools & tools=$$!; $(MAKE) cloud-binaries; wait $$tools
+	$(MAKE) test-infra & stack=$$!; \
+		$(WITH_SUPERSET) go test -count=1 -vet=off -timeout 10m -parallel 4 -tags cloud ./local/cloud $(ARGS) || { wait $$stack; exit 1; }; wait $$stack
 
 bench: bench-cloud
-bench-cloud: functions functions-native infra $(MINISTACK) superset-ready
-	$(WITH_SUPERSET) go test -tags cloud -run '^$$' -bench . -benchtime 1x ./local/cloud
+bench-cloud: cloud-binaries $(MINISTACK) $(FUNCTION_PEERS)/.installed
+	$(WITH_SUPERSET) go test -vet=off -tags cloud -run '^$$' -bench . -benchtime 1x ./local/cloud $(ARGS)
+
+# Node's handler is bundled and Python's packages are compiled, as AWS advises for a quick start.
+$(FUNCTION_PEERS)/.installed: make/cloud.mk $(wildcard local/cloud/testdata/*) | $(UV)
+	mkdir -p $(@D)/node $(@D)/python
+	cp local/cloud/testdata/list-threads.mjs $(@D)/node
+	cd $(@D)/node && npm install --silent --prefix . --ignore-scripts @aws-sdk/client-dynamodb@$(NODE_SDK_VERSION) esbuild@$(ESBUILD_VERSION) && \
+		node_modules/.bin/esbuild list-threads.mjs --bundle --minify --platform=node --main-fields=module,main --log-level=warning --outfile=bundle.cjs
+	$(UV) venv --quiet --allow-existing --python '>=3.11' $(@D)/python
+	$(UV) pip install --quiet --compile-bytecode --python $(@D)/python boto3==$(BOTO3_VERSION)
+	@touch $@
 
 $(MINISTACK): make/cloud.mk | $(UV)
 	$(UV) venv --quiet --allow-existing --python '>=3.11' $(CACHE)/ministack

@@ -28,16 +28,19 @@ const (
 	subscribes
 	callsHost
 	callsModel
+	readsKnowledge
 
 	readsTable  = getsItems | queriesItems
 	wholeTable  = readsTable | putsItems | deletesItems | checksItems
-	worksOnRuns = wholeTable | unsealsTokens | callsHost | callsModel
+	runsAgent   = callsHost | callsModel | readsKnowledge
+	worksOnRuns = wholeTable | unsealsTokens | runsAgent
 )
 
 func (n need) has(other need) bool { return n&other != 0 }
 
 // routeNeeds is what a route does beyond what its row of api.Routes says.
 var routeNeeds = map[string]need{
+	api.ListAgents.Name:     readsKnowledge,
 	api.CreateThread.Name:   putsItems,
 	api.ListThreads.Name:    queriesItems,
 	api.GetThread.Name:      readsTable,
@@ -48,6 +51,7 @@ var routeNeeds = map[string]need{
 	api.Cancel.Name:         wholeTable,
 	api.PostToolResult.Name: readsTable | putsItems | checksItems | sealsTokens | startsRuns,
 	api.PostFeedback.Name:   getsItems | putsItems | checksItems,
+	api.RunAgent.Name:       wholeTable | sealsTokens | startsRuns,
 }
 
 // IAM knows no action for a transaction: it authorises each of its items.
@@ -67,9 +71,9 @@ func (n need) actions(of map[need]string) (actions []string) {
 	return actions
 }
 
-// grant allows a role what it needs, but for starting runs, and returns the variables that name it all.
-func (l *Loupe) grant(role awsiam.Role, needs need) map[string]*string {
-	environment := map[string]*string{}
+// grant allows a function's role what it needs, but for starting runs, and returns the variables that name it all.
+func (l *Loupe) grant(role awsiam.Role, f function) map[string]*string {
+	needs, environment := f.needs, map[string]*string{cloud.NameVariable: &f.name}
 	if actions := needs.actions(tableActions); actions != nil {
 		allow(role, actions, *l.Table.TableArn())
 		environment[cloud.TableVariable] = l.Table.TableName()
@@ -90,7 +94,7 @@ func (l *Loupe) grant(role awsiam.Role, needs need) map[string]*string {
 		environment[cloud.MaxStreamVariable] = new(maxStream.String())
 	}
 	if needs.has(callsModel) {
-		l.grantBedrock(role)
+		l.grantBedrock(role, l.modelsOf(f))
 		l.grantSecrets(role, cloud.AllSecrets)
 	} else if needs.has(callsHost) {
 		l.grantSecrets(role, cloud.HostSecrets)
@@ -122,11 +126,11 @@ func grantNetwork(role awsiam.Role) {
 	excuseWildcard(role, `^Resource::\*$`, "Lambda requires the network interface actions on every resource to attach a function to a VPC.")
 }
 
-func allow(role awsiam.Role, actions []string, resources ...string) awsiam.PolicyStatement {
+func allow(role awsiam.IRole, actions []string, resources ...string) awsiam.PolicyStatement {
 	statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Actions: jsii.Strings(actions...), Resources: jsii.Strings(resources...),
 	})
-	role.AddToPolicy(statement)
+	role.AddToPrincipalPolicy(statement)
 	return statement
 }
 

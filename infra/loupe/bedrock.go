@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
+	"github.com/superset-loupe/loupe/shared/api"
 	"github.com/superset-loupe/loupe/shared/config"
 )
 
@@ -15,13 +16,22 @@ var invokeModel = []string{"bedrock:InvokeModelWithResponseStream"}
 // geographies start the id of an inference profile, which routes to one model in several regions.
 var geographies = []string{"us", "us-gov", "eu", "apac", "jp", "au", "ca", "in", "global"}
 
-// grantBedrock allows the configured models and their fallbacks, and no others.
-func (l *Loupe) grantBedrock(role awsiam.Role) {
+// modelsOf returns the models that a function may call, with their fallbacks.
+func (l *Loupe) modelsOf(f function) (models []config.Model) {
+	if f.name == api.SuggestPrompts.Name {
+		return l.Config.SuggestionModels()
+	}
 	for _, tier := range config.TierNames {
-		for _, model := range l.Config.Tier(tier).Models() {
-			if provider := l.Config.Providers[model.Provider]; provider.Kind == "bedrock" && !provider.APIKey.IsSet() {
-				l.grantModel(role, cmp.Or(provider.Region, *l.stack().Region()), model.Model)
-			}
+		models = append(models, l.Config.Tier(tier).Models()...)
+	}
+	return models
+}
+
+// grantBedrock allows those of the models that Bedrock authorises by IAM, and no others.
+func (l *Loupe) grantBedrock(role awsiam.Role, models []config.Model) {
+	for _, model := range models {
+		if provider := l.Config.Providers[model.Provider]; provider.Kind == "bedrock" && !provider.APIKey.IsSet() {
+			l.grantModel(role, cmp.Or(provider.Region, *l.stack().Region()), model.Model)
 		}
 	}
 }

@@ -30,6 +30,11 @@ func Check(cfg *config.Config) error {
 			refuse(path, "this would be copied into every function; store it in Secrets Manager and write {secret: NAME}")
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.MCPServers)) {
+		if cfg.MCPServers[name].Command != nil {
+			refuse("mcp_servers."+name+".command", "a function cannot start a program; serve it over HTTP and give its url")
+		}
+	}
 	for i, sink := range cfg.Telemetry.Sinks {
 		if sink.Kind == "file" {
 			refuse(fmt.Sprint("telemetry.sinks.", i), "a function keeps no files; remove this sink or choose another kind")

@@ -1,9 +1,6 @@
 package loupe
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -14,7 +11,6 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/superset-loupe/loupe/shared/api"
-	"github.com/superset-loupe/loupe/shared/cloud"
 	"github.com/superset-loupe/loupe/shared/config"
 )
 
@@ -52,59 +48,32 @@ func (l *Loupe) functions() []function {
 	}
 	if l.Config.Execution == config.Worker {
 		all = append(all,
-			function{stepFunction, stepFunction, worksOnRuns, 256, stepTimeout},
+			function{stepFunction, stepFunction, worksOnRuns | publishes, 256, stepTimeout},
 			function{closeFunction, closeFunction, wholeTable, 256, time.Minute})
 	}
 	for _, route := range api.Routes {
-		f := function{route.Name, route.Name, routeNeeds[route.Name] | callsHost, 512, routeTimeout}
-		if route.CallsModel {
-			f.needs |= callsModel
-		}
-		if route.Streams { // mostly waits, and is billed for all of it
-			f.needs, f.memory, f.timeout = f.needs|subscribes, 128, maxStream+timeToFinish
-		}
-		if route.Streams && l.Config.Execution == config.Inline { // may begin a step just before it would end
-			f.binary, f.needs, f.memory, f.timeout = route.Name+"-inline", f.needs|worksOnRuns, 256, maxStream+stepTimeout
-		}
-		all = append(all, f)
+		all = append(all, l.routeFunction(route, stepTimeout))
 	}
 	return all
 }
 
-// bundle lays out each function's code: its binary, the configuration and, for a model, the knowledge.
-func (l *Loupe) bundle(staging string, functions []function) error {
-	l.bundles = map[string]string{}
-	for _, f := range functions {
-		dir := filepath.Join(staging, f.name)
-		l.bundles[f.name] = dir
-		if err := copyFile(filepath.Join(l.props.Binaries, f.binary), filepath.Join(dir, "bootstrap"), 0o755); err != nil {
-			return fmt.Errorf("the function %s has no binary; build functions/%s: %w", f.name, f.binary, err)
-		}
-		if err := copyFile(l.props.ConfigFile, filepath.Join(dir, cloud.ConfigFile), 0o644); err != nil {
-			return err
-		}
-		if knowledge := l.Config.Path(l.Config.Knowledge.Dir); knowledge != "" && f.needs.has(callsModel) {
-			if err := os.CopyFS(filepath.Join(dir, cloud.KnowledgeDir), os.DirFS(knowledge)); err != nil {
-				return l.Config.Errorf("knowledge.dir", "cannot bundle %s: %v", knowledge, err)
-			}
-		}
+// routeFunction gives a route its own binary, or step's when the configuration has it call a model.
+func (l *Loupe) routeFunction(route api.Route, stepTimeout time.Duration) function {
+	f := function{route.Name, route.Name, routeNeeds[route.Name] | callsHost, 512, routeTimeout}
+	if route.CallsModel && l.Config.Suggestions.Enabled {
+		f.binary, f.needs = stepFunction, readsTable|putsItems|runsAgent
 	}
-	return nil
-}
-
-// copyFile sets the mode whatever the umask: Lambda runs a function as a user who owns none of its files.
-func copyFile(from, to string, mode os.FileMode) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
+	if !route.Streams {
+		return f
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o750); err != nil {
-		return err
+	f.needs, f.memory, f.timeout = f.needs|subscribes, 128, maxStream+timeToFinish // mostly waits, and is billed for all of it
+	if l.Config.Execution == config.Inline {                                       // may begin a step just before it would end
+		f.binary, f.needs, f.memory, f.timeout = stepFunction, f.needs|worksOnRuns, 256, maxStream+stepTimeout
 	}
-	if err := os.WriteFile(to, content, mode); err != nil {
-		return err
+	if route.Name == api.RunAgent.Name { // whose client cannot resume
+		f.timeout = stepTimeout
 	}
-	return os.Chmod(to, mode)
+	return f
 }
 
 func (l *Loupe) addFunction(f function) {
@@ -121,12 +90,12 @@ func (l *Loupe) addFunction(f function) {
 		Runtime:      awslambda.Runtime_PROVIDED_AL2023(),
 		Architecture: awslambda.Architecture_ARM_64(),
 		Handler:      new("bootstrap"),
-		Code:         awslambda.Code_FromAsset(new(l.bundles[f.name]), nil),
+		Code:         awslambda.Code_FromAsset(new(l.bundles[f.binary]), nil),
 		MemorySize:   new(float64(f.memory)),
 		Timeout:      duration(min(f.timeout, lambdaTimeout)),
 		Role:         role,
 		LogGroup:     logs,
-		Environment:  new(l.grant(role, f.needs)),
+		Environment:  new(l.grant(role, f)),
 	}
 	if network := l.props.Network; network != nil && f.needs.has(callsHost) {
 		props.Vpc, props.VpcSubnets = network.Vpc, &awsec2.SubnetSelection{Subnets: &network.Subnets}

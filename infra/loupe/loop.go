@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseventstargets"
 	sfn "github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctions"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctionstasks"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/superset-loupe/loupe/shared/cloud"
@@ -25,7 +23,7 @@ func (l *Loupe) addLoop(functions []function) {
 	})
 	excuse(l.Machine, "SF1", "A Standard workflow keeps 90 days of history, and it holds only ids.")
 	excuse(l.Machine, "SF2", "Loupe's own spans time a run; X-Ray would add to the cost of every question.")
-	excuseWildcard(l.Machine.Role(), `\.Arn>:\*$`, "The CDK lets a task invoke the versions of its own function.")
+	allow(l.Machine.Role(), []string{"lambda:InvokeFunction"}, *l.Functions[stepFunction].FunctionArn(), *l.Functions[closeFunction].FunctionArn())
 
 	for _, f := range functions {
 		if f.needs.has(startsRuns) {
@@ -35,17 +33,14 @@ func (l *Loupe) addLoop(functions []function) {
 	}
 
 	// No catch sees an execution time out or be stopped, nor the closer itself fail.
-	awsevents.NewRule(l.Construct, new("LoopFailed"), &awsevents.RuleProps{
-		EventPattern: &awsevents.EventPattern{
-			Source:     jsii.Strings("aws.states"),
-			DetailType: jsii.Strings("Step Functions Execution Status Change"),
-			Detail: &map[string]any{
-				"stateMachineArn": []any{l.Machine.StateMachineArn()},
-				"status":          []string{"FAILED", "TIMED_OUT", "ABORTED"},
-			},
+	l.addRule(closeFunction, &awsevents.CfnRuleProps{EventPattern: map[string]any{
+		"source":      []string{"aws.states"},
+		"detail-type": []string{"Step Functions Execution Status Change"},
+		"detail": map[string]any{
+			"stateMachineArn": []any{l.Machine.StateMachineArn()},
+			"status":          []string{"FAILED", "TIMED_OUT", "ABORTED"},
 		},
-		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(l.Functions[closeFunction], nil)},
-	})
+	}})
 }
 
 func (l *Loupe) loopStates() sfn.IChainable {
@@ -66,15 +61,13 @@ func (l *Loupe) loopStates() sfn.IChainable {
 		Otherwise(sfn.NewSucceed(l.Construct, new("Done"), nil)))
 }
 
-// task invokes a function that is safe to repeat, so every error is retried: the given ones first.
-func (l *Loupe) task(id, name string, retries ...*sfn.RetryProps) awsstepfunctionstasks.LambdaInvoke {
+// task invokes a function that is safe to repeat, so every error is retried: the given ones first. The CDK's
+// own task brings a dozen other services' packages to compile.
+func (l *Loupe) task(id, name string, retries ...*sfn.RetryProps) sfn.CustomState {
 	target := l.Functions[name]
-	task := awsstepfunctionstasks.NewLambdaInvoke(l.Construct, &id, &awsstepfunctionstasks.LambdaInvokeProps{
-		LambdaFunction:           target,
-		PayloadResponseOnly:      new(true),
-		RetryOnServiceExceptions: new(false),
-		TaskTimeout:              sfn.Timeout_Duration(target.Timeout().Plus(duration(timeToFinish))),
-	})
+	task := sfn.NewCustomState(l.Construct, &id, &sfn.CustomStateProps{StateJson: &map[string]any{
+		"Type": "Task", "Resource": target.FunctionArn(), "TimeoutSeconds": *target.Timeout().ToSeconds(nil) + timeToFinish.Seconds(),
+	}})
 	throttled := &sfn.RetryProps{ // common on a new account, which may run only ten functions at once
 		Errors:   jsii.Strings("Lambda.TooManyRequestsException"),
 		Interval: duration(time.Second), MaxDelay: duration(8 * time.Second), MaxAttempts: new(15.0),

@@ -27,11 +27,14 @@ type Props struct {
 	// ConfigFile is the path of the YAML configuration.
 	ConfigFile string
 	// Binaries is a folder with a linux/arm64 binary for each folder of functions/, as `go build -o` leaves
-	// them. A module that extends Loupe builds its own step, stream-inline and suggested-prompts into it.
+	// them. A module that extends Loupe builds its own step into it; see worker.Main.
 	Binaries string
 
 	// Network, if set, holds the functions that call Superset.
 	Network *Network
+	// Table, if set, is used in place of a new one: a restored table, or one that a removed stack left.
+	// It needs a stream of keys only, and expiry by the attribute dynamo.Expiry.
+	Table awsdynamodb.ITable
 	// RequestsPerSecond throttles each route, with bursts of twice as many. The default is 100.
 	RequestsPerSecond int
 	// LogRetention is one month by default.
@@ -52,13 +55,13 @@ type Loupe struct {
 	Construct constructs.Construct
 	Config    *config.Config
 	API       awsapigateway.RestApi
-	Table     awsdynamodb.Table
+	Table     awsdynamodb.ITable
 	Functions map[string]awslambda.Function
 	Machine   awsstepfunctions.StateMachine // nil in inline mode
 	Alarms    awssns.Topic
 
 	props       Props
-	bundles     map[string]string // each function's folder, until the CDK has copied it
+	bundles     map[string]string // each binary's folder, until the CDK has copied it
 	tokenKey    awskms.Key
 	events      awsappsync.EventApi
 	channels    awsappsync.ChannelNamespace
@@ -89,7 +92,10 @@ func New(scope constructs.Construct, id string, props Props) (*Loupe, error) {
 	}
 
 	l.Construct = constructs.NewConstruct(scope, &id)
-	l.addStorage()
+	if l.Table = props.Table; l.Table == nil {
+		l.addTable()
+	}
+	l.addTokenKey()
 	l.addEvents()
 	for _, function := range functions {
 		l.addFunction(function)

@@ -1,6 +1,8 @@
 package loupe
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/interfaces/interfacesawscloudwatch"
 
 	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/telemetry"
 )
 
 // alarm goes off when its metric reaches the threshold within five minutes.
@@ -65,12 +68,14 @@ func (l *Loupe) addMonitoring() {
 	})
 	dashboard.AddWidgets(watch.NewAlarmStatusWidget(&watch.AlarmStatusWidgetProps{Alarms: &created, Width: new(24.0)}))
 	dashboard.AddWidgets(l.graphs()...)
+	for _, sink := range l.Config.Telemetry.Sinks {
+		if sink.Kind == "cloudwatch" {
+			dashboard.AddWidgets(sinkGraphs(cmp.Or(sink.Namespace, telemetry.DefaultNamespace))...)
+		}
+	}
 }
 
 func (l *Loupe) graphs() []watch.IWidget {
-	graph := func(title string, metrics ...watch.IMetric) watch.IWidget {
-		return watch.NewGraphWidget(&watch.GraphWidgetProps{Title: &title, Left: &metrics, Width: new(8.0)})
-	}
 	eachFunction := func(metric func(awslambda.Function, *watch.MetricOptions) watch.Metric) (metrics []watch.IMetric) {
 		for _, name := range slices.Sorted(maps.Keys(l.Functions)) {
 			metrics = append(metrics, metric(l.Functions[name], &watch.MetricOptions{Label: &name}))
@@ -93,4 +98,25 @@ func (l *Loupe) graphs() []watch.IWidget {
 			graph("Execution time (ms)", l.Machine.MetricTime(&watch.MetricOptions{Statistic: watch.Stats_P(new(95.0))})))
 	}
 	return graphs
+}
+
+// sinkGraphs shows what the cloudwatch sink writes. A search finds each model that has been called.
+func sinkGraphs(namespace string) []watch.IWidget {
+	search := func(dimension, statistic string, names ...string) (metrics []watch.IMetric) {
+		for _, name := range names {
+			metrics = append(metrics, watch.NewSearchExpression(&watch.SearchExpressionProps{
+				Expression: new(fmt.Sprintf(`SEARCH('{%q%s} MetricName=%q', '%s')`, namespace, dimension, name, statistic)), Label: &name,
+			}))
+		}
+		return metrics
+	}
+	return []watch.IWidget{
+		graph("Tokens", search(",Model", "Sum", "InputTokens", "CachedTokens", "OutputTokens")...),
+		graph("Model time, 95th percentile (ms)", search(",Model", "p95", "ModelDuration")...),
+		graph("Errors and refusals", append(search(",Model", "Sum", "ModelErrors"), search("", "Sum", "ToolErrors", "ToolRefusals")...)...),
+	}
+}
+
+func graph(title string, metrics ...watch.IMetric) watch.IWidget {
+	return watch.NewGraphWidget(&watch.GraphWidgetProps{Title: &title, Left: &metrics, Width: new(8.0)})
 }

@@ -12,7 +12,7 @@ import (
 
 const day = 24 * time.Hour
 
-func (l *Loupe) addStorage() {
+func (l *Loupe) addTable() {
 	l.Table = awsdynamodb.NewTable(l.Construct, new("Table"), &awsdynamodb.TableProps{
 		PartitionKey:        &awsdynamodb.Attribute{Name: new(dynamo.PartitionKey), Type: awsdynamodb.AttributeType_STRING},
 		SortKey:             &awsdynamodb.Attribute{Name: new(dynamo.SortKey), Type: awsdynamodb.AttributeType_STRING},
@@ -24,6 +24,9 @@ func (l *Loupe) addStorage() {
 			PointInTimeRecoveryEnabled: new(true),
 		},
 	})
+}
+
+func (l *Loupe) addTokenKey() {
 	l.tokenKey = awskms.NewKey(l.Construct, new("TokenKey"), &awskms.KeyProps{
 		Description:       new("Loupe: seals the asker's token while a run works"),
 		EnableKeyRotation: new(true),

@@ -5,7 +5,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsappsync"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseventstargets"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambdaeventsources"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
@@ -54,8 +54,8 @@ func (l *Loupe) addTriggers() {
 		BisectBatchOnError:      new(true),
 		ReportBatchItemFailures: new(true),
 	})
-	l.schedule(sweepFunction, time.Minute)
-	l.schedule(pruneFunction, time.Hour)
+	l.addRule(sweepFunction, &awsevents.CfnRuleProps{ScheduleExpression: new("rate(1 minute)")})
+	l.addRule(pruneFunction, &awsevents.CfnRuleProps{ScheduleExpression: new("rate(1 hour)")})
 }
 
 func (l *Loupe) readStream(name string, props *awslambdaeventsources.DynamoEventSourceProps) {
@@ -76,9 +76,12 @@ func changes(event, attribute string, match any) *map[string]any {
 
 func startingWith(prefix string) any { return map[string]any{"prefix": prefix} }
 
-func (l *Loupe) schedule(name string, every time.Duration) {
-	awsevents.NewRule(l.Construct, new(name+"-schedule"), &awsevents.RuleProps{
-		Schedule: awsevents.Schedule_Rate(duration(every)),
-		Targets:  &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(l.Functions[name], nil)},
+// addRule has EventBridge invoke a function.
+func (l *Loupe) addRule(name string, props *awsevents.CfnRuleProps) {
+	target := l.Functions[name]
+	props.Targets = []any{&awsevents.CfnRule_TargetProperty{Id: &name, Arn: target.FunctionArn()}}
+	rule := awsevents.NewCfnRule(l.Construct, new(name+"-rule"), props)
+	target.AddPermission(new("Rule"), &awslambda.Permission{
+		Principal: awsiam.NewServicePrincipal(new("events.amazonaws.com"), nil), SourceArn: rule.AttrArn(),
 	})
 }

@@ -5,8 +5,10 @@ package cloud_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +16,8 @@ import (
 	"time"
 
 	"github.com/superset-loupe/loupe/local/scenario"
+	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/llm/llmtest"
 )
 
@@ -67,6 +71,7 @@ const (
 	apiRequests
 	eventOperations
 	keyRequests
+	logKilobytes
 )
 
 var prices = []struct {
@@ -77,6 +82,7 @@ var prices = []struct {
 	transitions: {"Step Functions transitions", 25}, invocations: {"Lambda invocations", 0.20},
 	gigabyteSeconds: {"Lambda GB-seconds", 13.3334}, apiRequests: {"API Gateway requests", 3.50},
 	eventOperations: {"AppSync Events operations", 1}, keyRequests: {"KMS requests", 3},
+	logKilobytes: {"CloudWatch Logs kB", 0.50},
 }
 
 // meter adds up calls as AWS bills them. A write costs by the larger of the item before and after it.
@@ -132,13 +138,27 @@ func (s *stack) lambdaUse(t testing.TB) (count, gigabyteSeconds float64) {
 	return count + float64(s.gateway.streams.Load()), gigabyteSeconds + streaming
 }
 
+// dashboard is what the panel sends from the demo's dashboard, filtered to a country.
+func (s *stack) dashboard(country string) json.RawMessage {
+	var charts []object
+	for _, id := range slices.Sorted(maps.Values(s.superset.Charts)) {
+		charts = append(charts, object{"id": id, "filters": []object{{"col": "country", "op": "IN", "val": []string{country}}}})
+	}
+	return chat.JSON(object{"pageType": "dashboard", "dashboardContext": object{
+		"id": s.superset.DashboardID, "charts": charts, "activeFilters": []object{{"name": "Country", "column": "country", "value": []string{country}}},
+	}})
+}
+
 // tenSeconds is two seconds to choose a query, two to begin the answer, and six to write its 300 tokens.
-func (s *stack) tenSeconds() []llmtest.Reply {
+func (s *stack) tenSeconds() api.Question {
+	query := llmtest.Reply{}.Pause(2*time.Second).Call("execute_sql", object{
+		"database_id": s.DatabaseID, "sql": "SELECT country, count(*) AS orders FROM orders GROUP BY country ORDER BY orders DESC LIMIT 20",
+	})
 	answer := llmtest.Reply{}.Pause(2 * time.Second)
 	for range 300 {
 		answer = answer.Say("word ").Pause(20 * time.Millisecond)
 	}
-	return []llmtest.Reply{s.Query().Pause(2 * time.Second), answer}
+	return api.Question{Content: s.Model.Question(query, answer), Page: s.dashboard("Canada")}
 }
 
 func (s *stack) printBill(b *testing.B) {
@@ -147,23 +167,23 @@ func (s *stack) printBill(b *testing.B) {
 	calls, requests := len(s.tap.recorded()), s.gateway.requests.Load()
 	count, seconds := s.lambdaUse(b)
 
-	run := s.Ask(b, "", s.tenSeconds()...)
+	run := s.Post(b, "", s.tenSeconds())
 	scenario.Finish(b, run, strings.Repeat("word ", 300))
 	_, states := s.history(b, s.execution(run.RunID, 0))
 	s.settle(b)
 
 	amounts := map[int]float64{
-		transitions: float64(len(states) + 1), // the arrows from Start to End
-		apiRequests: float64(s.gateway.requests.Load() - requests),
+		transitions: float64(len(states) + 2),                        // with Start and End
+		apiRequests: 2 * float64(s.gateway.requests.Load()-requests), // a browser sends a preflight before each
 	}
 	amounts[invocations], amounts[gigabyteSeconds] = s.lambdaUse(b)
 	amounts[invocations] -= count
 	amounts[gigabyteSeconds] -= seconds
-	made := s.tap.recorded()[calls:]
-	meter(made, amounts)
+	amounts[logKilobytes] = amounts[invocations] * 0.35 // Lambda's START, END and REPORT lines, with their overhead
+	meter(s.tap.recorded()[calls:], amounts)
 
 	table, total := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0), 0.0
-	fmt.Fprintln(table, "\nOne question of 10 s, in a new thread\tcount\t$ for 1,000")
+	fmt.Fprintln(table, "\nOne question of 10 s on a dashboard, in a new thread\tcount\t$ for 1,000")
 	for line, priced := range prices {
 		cost := amounts[line] * priced.price / 1000
 		total += cost
@@ -171,7 +191,6 @@ func (s *stack) printBill(b *testing.B) {
 	}
 	fmt.Fprintf(table, "Total, without the model\t\t%.3f\n", total)
 	must(b, table.Flush())
-	printPath(made)
 }
 
 // settle waits until the functions have gone quiet.
@@ -181,18 +200,4 @@ func (s *stack) settle(t testing.TB) {
 		time.Sleep(1500 * time.Millisecond)
 		return len(s.tap.recorded()) == before && s.gateway.working() == 0
 	})
-}
-
-// printPath lists the calls that a question waits for before the model has it.
-func printPath(calls []call) {
-	fmt.Print("\nAWS calls from the message to the model, some of them side by side:")
-	for _, made := range calls {
-		if made.operation == "ConverseStream" {
-			break
-		}
-		if made.function == "post-message" || made.function == "step" {
-			fmt.Printf(" %s:%s", made.function, made.operation)
-		}
-	}
-	fmt.Println()
 }

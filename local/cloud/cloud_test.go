@@ -7,27 +7,45 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/superset-loupe/loupe/local/cli"
 	"github.com/superset-loupe/loupe/local/scenario"
 	"github.com/superset-loupe/loupe/shared/api"
+	"github.com/superset-loupe/loupe/shared/assemble"
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/config"
 	"github.com/superset-loupe/loupe/shared/llm/llmtest"
 	"github.com/superset-loupe/loupe/shared/store"
+	"github.com/superset-loupe/loupe/shared/store/dynamo"
 	"github.com/superset-loupe/loupe/shared/store/tabletest"
 )
 
+// TestMain is the loupe command when a test starts it as one, which spares a build.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "feedback" {
+		os.Exit(cli.Main(assemble.Builtin(), "test"))
+	}
+	m.Run()
+}
+
 func TestWorkerMode(t *testing.T) {
 	t.Parallel()
-	s := deploy(t, config.Worker)
-	t.Run("the table keeps its contract", func(t *testing.T) { tabletest.Run(t, s.table) })
+	outside := startOutside(t)
+	s := deploy(t, deployment{execution: config.Worker, settings: withSecrets + outside.settings})
+	t.Run("the table keeps its contract", func(t *testing.T) {
+		s.createTable(t, "contract") // out of the reach of the sweep, which would end the stored formats' old runs
+		tabletest.Run(t, dynamo.New(s.administer(), "contract"))
+	})
 	t.Run("scenarios", func(t *testing.T) { scenario.Run(t, s.Loupe) })
 	t.Run("the configuration and its secrets reach the model", s.configurationArrives)
 	t.Run("only Superset's origin may call", s.corsAdmitsSuperset)
 
 	t.Run("a frame is sent while the model is still writing", s.framesFlow)
+	t.Run("a step's first words do not wait for the relay", s.firstWordsSkipTheRelay)
+	t.Run("a stream with no frame still has a body", s.emptyStream)
 	t.Run("a lost wake-up costs only time", s.lostWakeups)
 	t.Run("a long stream ends itself and the client resumes", s.longStream)
 
@@ -36,16 +54,24 @@ func TestWorkerMode(t *testing.T) {
 	t.Run("an execution that is stopped is closed", s.stoppedExecution)
 	t.Run("the sweep restarts a run whose start was lost", s.lostStart)
 	t.Run("an expired timer prunes its thread", s.expiredTimer)
+	t.Run("a change of retention applies to what is stored", s.changedRetention)
+
+	t.Run("knowledge and MCP servers reach a step", s.knowledgeAndMCP)
+	t.Run("spans and metrics leave before a function freezes", func(t *testing.T) { s.telemetryFlushes(t, outside) })
+	t.Run("suggestions are kept for the next function", s.suggestions)
+	t.Run("budgets hold across concurrent functions", s.budgets)
+	t.Run("feedback is exported from the table", s.feedbackExport)
 
 	t.Run("every sample event does its job", s.sampleEvents)
+	t.Run("a route is found by what the gateway matched", s.oddPaths)
 	t.Run("a token is sealed to its run, and only while it works", s.tokenIsSealed)
 	t.Run("the token was written nowhere", s.tokenIsNowhere)
 	t.Run("a missing grant is noticed", s.missingGrant)
 }
 
-func TestInlineMode(t *testing.T) {
+func TestInlineModeOnAnExistingTable(t *testing.T) {
 	t.Parallel()
-	s := deploy(t, config.Inline)
+	s := deploy(t, deployment{execution: config.Inline, settings: withSecrets, existingTable: true})
 	t.Run("scenarios", func(t *testing.T) { scenario.Run(t, s.Loupe) })
 	t.Run("the configuration and its secrets reach the model", s.configurationArrives)
 	t.Run("its sample event does its job", s.inlineSampleEvent)
@@ -78,7 +104,7 @@ func (s *stack) corsAdmitsSuperset(t *testing.T) {
 		{http.MethodGet, "/healthz", http.StatusOK},
 		{http.MethodGet, api.Prefix + "/nothing", http.StatusNotFound},
 	} {
-		for _, origin := range []string{s.origin, "https://elsewhere.example"} {
+		for _, origin := range []string{s.superset.URL, "https://elsewhere.example"} {
 			request, err := http.NewRequest(test.method, s.gateway.URL+test.path, nil)
 			must(t, err)
 			request.Header.Set("Origin", origin)
@@ -86,7 +112,7 @@ func (s *stack) corsAdmitsSuperset(t *testing.T) {
 			must(t, err)
 			response.Body.Close()
 			allowed := response.Header.Get("Access-Control-Allow-Origin")
-			if response.StatusCode != test.status || (allowed == origin || allowed == "*") != (origin == s.origin) {
+			if response.StatusCode != test.status || (allowed == origin || allowed == "*") != (origin == s.superset.URL) {
 				t.Errorf("%s %s from %s: %s, allowing %q", test.method, test.path, origin, response.Status, allowed)
 			}
 		}
@@ -129,7 +155,9 @@ func (s *stack) tokenIsSealed(t *testing.T) {
 // tokenIsNowhere looks through all that the earlier tests left, failures included.
 func (s *stack) tokenIsNowhere(t *testing.T) {
 	places := map[string]string{"the functions' logs": s.logs(t)}
-	var executions struct{ Executions []struct{ ExecutionArn string } }
+	var executions struct {
+		Executions []struct{ ExecutionArn string }
+	}
 	s.call(t, "states:ListExecutions", object{"stateMachineArn": s.physical["AWS::StepFunctions::StateMachine"], "maxResults": 1000}, &executions)
 	for _, execution := range executions.Executions {
 		var history json.RawMessage

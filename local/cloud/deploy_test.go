@@ -28,6 +28,20 @@ func (e emulator) bootstrap(t testing.TB) {
 	e.call(t, "ssm:PutParameter", object{"Name": "/cdk-bootstrap/hnb659fds/version", "Value": "30", "Type": "String"}, nil)
 }
 
+// createTable makes a table outside the stack, and returns the ARN of its stream.
+func (s *stack) createTable(t testing.TB, name string) string {
+	var created struct {
+		TableDescription struct{ LatestStreamArn string }
+	}
+	s.call(t, "dynamodb:CreateTable", object{
+		"TableName": name, "BillingMode": "PAY_PER_REQUEST",
+		"KeySchema":            []object{{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}},
+		"AttributeDefinitions": []object{{"AttributeName": "pk", "AttributeType": "S"}, {"AttributeName": "sk", "AttributeType": "S"}},
+		"StreamSpecification":  object{"StreamEnabled": true, "StreamViewType": "KEYS_ONLY"},
+	}, &created)
+	return created.TableDescription.LatestStreamArn
+}
+
 type template struct {
 	Parameters, Outputs json.RawMessage
 	Resources           map[string]*resource
@@ -40,10 +54,10 @@ type resource struct {
 	DependsOn  []string `json:",omitempty"`
 }
 
-func (s *stack) synthesise(t testing.TB, config string) {
+func (s *stack) synthesise(t testing.TB, config, tableStream string) {
 	must(t, os.WriteFile(filepath.Join(s.dir, "loupe.yaml"), []byte(config), 0o600))
 	output, err := exec.Command(installed(t, "bin/loupe-infra"), "-rehearsal", "-stack", s.name, "-out", filepath.Join(s.dir, "cdk.out"),
-		"-config", filepath.Join(s.dir, "loupe.yaml"), "-binaries", installed(t, "functions/native")).CombinedOutput()
+		"-table-stream", tableStream, "-config", filepath.Join(s.dir, "loupe.yaml"), "-binaries", installed(t, "functions/native")).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

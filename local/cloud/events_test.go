@@ -81,12 +81,20 @@ func (s *stack) answeredRun(t testing.TB) *client.Run {
 	return run
 }
 
+func (s *stack) unstartedRun(t testing.TB, replies ...llmtest.Reply) *client.Run {
+	defer s.tap.breakCalls(t, "post-message", "StartExecution")()
+	return s.Ask(t, "", replies...)
+}
+
+// scriptSamples has the model answer the questions in events/.
+func (s *stack) scriptSamples() {
+	s.Model.Script("How many orders are there?", llmtest.Say("Many."))
+	s.Model.Script("Which region sells most?", llmtest.Say("Europe."))
+}
+
 func (s *stack) samples() map[string]sample {
 	unstarted := func(replies ...llmtest.Reply) func(*testing.T) *client.Run {
-		return func(t *testing.T) *client.Run {
-			defer s.tap.breakCalls(t, "StartExecution", "")()
-			return s.Ask(t, "", replies...)
-		}
+		return func(t *testing.T) *client.Run { return s.unstartedRun(t, replies...) }
 	}
 	waiting := func(t *testing.T) *client.Run {
 		run := s.AskInBrowser(t, s.Model.Question(llmtest.Reply{}.CallWithID("sample-call", "selection", "{}"), llmtest.Say("Europe.")))
@@ -107,10 +115,11 @@ func (s *stack) samples() map[string]sample {
 		must(t, err)
 		scenario.Equal(t, "the number of items left", len(items), 0)
 	}
-	s.Model.Script("How many orders are there?", llmtest.Say("Many."))
+	s.scriptSamples()
 
 	return map[string]sample{
-		"list-agents":       {result: `"execute_sql"`},
+		"list-agents":       {result: `"read_knowledge"`},
+		"ag-ui":             {result: "RUN_FINISHED"},
 		"list-models":       {result: modelID},
 		"create-thread":     {result: `"title":"Quarterly revenue"`},
 		"list-threads":      {result: `"message_count":2`},
@@ -144,8 +153,7 @@ func (s *stack) samples() map[string]sample {
 
 func (s *stack) sampleEvents(t *testing.T) {
 	samples, answered := s.samples(), s.answeredRun(t)
-	tried := append(slices.Collect(maps.Keys(samples)), "stream-inline") // by TestInlineMode
-	slices.Sort(tried)
+	tried := slices.Sorted(maps.Keys(samples))
 	if diff := cmp.Diff(tried, namesOf(t, "../../events/*.json")); diff != "" {
 		t.Errorf("the samples tried and the files in events/ differ:\n%s", diff)
 	}
@@ -173,9 +181,17 @@ func (s *stack) sampleEvents(t *testing.T) {
 
 func (s *stack) inlineSampleEvent(t *testing.T) {
 	run := s.Ask(t, "", llmtest.Say("Worked out here."))
-	if result := s.runEvent(t, s.functions["stream"], sampleEvent(t, "stream-inline", s.valuesOf(run))); !strings.Contains(result, "Worked out here.") {
+	if result := s.runEvent(t, s.functions["stream"], sampleEvent(t, "stream", s.valuesOf(run))); !strings.Contains(result, "Worked out here.") {
 		t.Errorf("the result is %s", result)
 	}
+}
+
+func (s *stack) oddPaths(t *testing.T) {
+	event := string(sampleEvent(t, "get-thread", s.valuesOf(s.answeredRun(t))))
+	mapped := strings.Replace(event, `"path": "`, `"path": "/loupe`, 1)
+	scenario.Equal(t, "the status behind a custom domain's base path", s.runEvent(t, s.functions["get-thread"], []byte(mapped))[:3], "200")
+	unescaped := sampleEvent(t, "get-thread", strings.NewReplacer(sampleToken, s.User.Token, sampleThread, "100%"))
+	scenario.Equal(t, "the status of an id that is not valid in a URL", s.runEvent(t, s.functions["get-thread"], unescaped)[:3], "404")
 }
 
 func namesOf(t testing.TB, pattern string) []string {

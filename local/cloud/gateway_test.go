@@ -76,7 +76,9 @@ func (s *stack) pathOf(reference any) string {
 func (g *gateway) stream(f *function, environment []string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		_, resource, _ := strings.Cut(r.Pattern, " ")
 		event := chat.JSON(events.APIGatewayProxyRequest{
+			Resource: resource, PathParameters: map[string]string{"uuid": r.PathValue("uuid")},
 			HTTPMethod: r.Method, Path: r.URL.Path, MultiValueHeaders: r.Header, MultiValueQueryStringParameters: r.URL.Query(),
 			Body: string(body), RequestContext: events.APIGatewayProxyRequestContext{DomainName: r.Host},
 		})

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/superset-loupe/loupe/local/client"
 	"github.com/superset-loupe/loupe/local/scenario"
 	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/cloud"
@@ -37,7 +38,7 @@ func (s *stack) wantWorkerFailure(t *testing.T, log scenario.Log, thread string)
 }
 
 func (s *stack) failingStep(t *testing.T) {
-	mend := s.tap.breakCalls(t, "Decrypt", "")
+	mend := s.tap.breakCalls(t, "step", "Decrypt")
 	run := s.Ask(t, "")
 	log := scenario.ReadTo(t, run, chat.EventDone)
 	mend()
@@ -85,4 +86,21 @@ func (s *stack) expiredTimer(t *testing.T) {
 		}
 	}
 	scenario.Eventually(t, "the thread's items to go", func() bool { return past.Left(t, "") == 0 })
+}
+
+func (s *stack) changedRetention(t *testing.T) {
+	for _, change := range []struct {
+		days, age int
+		status    string
+	}{{0, 40, "200"}, {60, 40, "200"}, {10, 20, "404"}} {
+		past := s.Plant(t, nil, scenario.Asked{Ago: time.Duration(change.age) * scenario.Day, Question: "Kept?"})
+		run := func(name, event string) string {
+			f := s.functions[name].reconfigured(t, "retention_days: 30", fmt.Sprint("retention_days: ", change.days))
+			return s.runEvent(t, f, sampleEvent(t, event, s.valuesOf(&client.Run{Thread: past.Thread})))
+		}
+		what := fmt.Sprintf("a thread of %d days under a setting of %d", change.age, change.days)
+		scenario.Equal(t, "the status of "+what, run("get-thread", "get-thread")[:3], change.status)
+		run("prune", "prune.schedule")
+		scenario.Equal(t, "whether pruning left "+what, past.Left(t, "Kept?") > 0, change.status == "200")
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"sync"
 	"time"
@@ -39,7 +38,7 @@ type reply struct {
 	read   chan struct{}
 }
 
-func startSandbox(codeDir string, environment []string, timeout time.Duration, log io.Writer) (*sandbox, error) {
+func startSandbox(codeDir string, command, environment []string, timeout time.Duration, log io.Writer) (*sandbox, error) {
 	s := &sandbox{
 		timeout: timeout, events: make(chan []byte), replies: make(chan reply),
 		startUp: make(chan time.Duration, 1), exited: make(chan struct{}),
@@ -48,7 +47,7 @@ func startSandbox(codeDir string, environment []string, timeout time.Duration, l
 	mux.HandleFunc("GET /2018-06-01/runtime/invocation/next", s.next)
 	mux.HandleFunc("POST /2018-06-01/runtime/invocation/{id}/{outcome}", s.outcome)
 	s.server = httptest.NewServer(mux)
-	s.process = exec.Command(filepath.Join(codeDir, "bootstrap"))
+	s.process = exec.Command(command[0], command[1:]...)
 	s.process.Dir, s.process.Stdout, s.process.Stderr = codeDir, log, log
 	s.process.Env = append([]string{
 		"AWS_LAMBDA_RUNTIME_API=" + s.server.Listener.Addr().String(), "LAMBDA_TASK_ROOT=" + codeDir,

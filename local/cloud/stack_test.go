@@ -32,7 +32,7 @@ type stack struct {
 	emulator
 	*scenario.Loupe
 	name, dir string
-	origin    string // Superset's
+	superset  *superset.Instance
 	template  template
 	physical  map[string]string // ids, by logical id and by type
 	functions map[string]*function
@@ -55,30 +55,43 @@ const (
 	modelID   = "us.example.scripted-v1:0"
 )
 
+// deployment is what differs from one stack to another.
+type deployment struct {
+	execution     string
+	settings      string // with {superset} for its address
+	existingTable bool   // as after a restore
+}
+
+const (
+	models = "tiers: {default: {provider: bedrock, model: '" + modelID + "'}}\n"
+	plain  = models + "host: {kind: superset, url: {superset}}\nproviders: {bedrock: {kind: bedrock}}\n"
+)
+
 // The prompt alone is larger than a function's environment can be.
-var configuration = scenario.Settings + `
-execution: %s
-host: {kind: superset, url: %q, headers: {X-Proxy-Key: {secret: loupe/proxy}}}
+var withSecrets = models + `
+host: {kind: superset, url: {superset}, headers: {X-Proxy-Key: {secret: loupe/proxy}}}
 providers: {bedrock: {kind: bedrock, headers: {X-Gateway-Key: {secret: loupe/gateway}}}}
-tiers: {default: {provider: bedrock, model: "` + modelID + `"}}
 prompt: {sections: [{id: house-rules, text: "` + strings.Repeat("Be brief. ", 500) + houseRule + `"}]}
 `
 
-func deploy(t testing.TB, execution string) *stack {
+func deploy(t testing.TB, d deployment) *stack {
 	host, err := superset.Running()
 	must(t, err)
 	model := scenario.StartModel(t)
 	s := &stack{
-		name: "loupe-" + execution, dir: t.TempDir(), origin: host.URL,
+		emulator: startEmulator(t), name: "loupe-" + d.execution, dir: t.TempDir(), superset: host,
 		physical: map[string]string{}, functions: map[string]*function{},
 	}
-	s.synthesise(t, fmt.Sprintf(configuration, execution, host.URL))
-	s.emulator = startEmulator(t)
 	s.tap = &tap{emulator: s.emulator, model: model.URL}
 	s.bootstrap(t)
-	for _, name := range []string{"loupe/proxy", "loupe/gateway"} {
+	for _, name := range []string{"loupe/proxy", "loupe/gateway", "loupe/mcp"} {
 		s.call(t, "secretsmanager:CreateSecret", object{"Name": name, "SecretString": "the value of " + name}, nil)
 	}
+	stream := ""
+	if d.existingTable {
+		stream, s.physical["AWS::DynamoDB::Table"] = s.createTable(t, "restored"), "restored"
+	}
+	s.synthesise(t, scenario.Settings+"execution: "+d.execution+"\n"+strings.Replace(d.settings, "{superset}", strconv.Quote(host.URL), 1), stream)
 	s.create(t)
 	t.Cleanup(func() { s.report(t) })
 	s.table = dynamo.New(s.administer(), s.physical["AWS::DynamoDB::Table"])
@@ -94,7 +107,7 @@ func deploy(t testing.TB, execution string) *stack {
 	user, err := bridge.New(bridge.Options{URL: host.URL}).Identify(t.Context(), s.User.Token)
 	must(t, err)
 	s.UserID = user.ID
-	if execution == config.Worker {
+	if d.execution == config.Worker {
 		s.KillWorkers, s.Redeliver = s.killSteps, s.redeliver
 	}
 	return s
@@ -153,7 +166,18 @@ func (f *function) start(environment []string) (*sandbox, error) {
 		return nil, err
 	}
 	defer log.Close()
-	return startSandbox(f.code, environment, time.Duration(f.Timeout)*time.Second, log)
+	return startSandbox(f.code, []string{filepath.Join(f.code, "bootstrap")}, environment, time.Duration(f.Timeout)*time.Second, log)
+}
+
+// reconfigured returns the function as it would be after a deployment that changed a piece of the configuration.
+func (f *function) reconfigured(t testing.TB, old, replacement string) *function {
+	settings, err := os.ReadFile(filepath.Join(f.code, cloud.ConfigFile))
+	must(t, err)
+	changed := *f
+	changed.code = t.TempDir()
+	must(t, os.WriteFile(filepath.Join(changed.code, cloud.ConfigFile), []byte(strings.Replace(string(settings), old, replacement, 1)), 0o600))
+	must(t, os.Symlink(filepath.Join(f.code, "bootstrap"), filepath.Join(changed.code, "bootstrap")))
+	return &changed
 }
 
 func (s *stack) keepHouse(t *testing.T) {

@@ -3,6 +3,8 @@
 package cloud_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 
 // framesFlow holds the model after each piece until the viewer has it, on one invocation of the function.
 func (s *stack) framesFlow(t *testing.T) {
+	s.tap.breakCalls(t, "step", "EventPublish")
 	first, second := llmtest.NewGate(), llmtest.NewGate()
 	run, streams := s.Ask(t, "", llmtest.Say("One, ").Hold(first).Say("two, ").Hold(second).Say("three.")), s.gateway.streams.Load()
 	subscribed := s.tap.count("subscribe_success")
@@ -35,8 +38,22 @@ func (s *stack) framesFlow(t *testing.T) {
 	scenario.Equal(t, "the number of invocations", s.gateway.streams.Load()-streams, 1)
 }
 
+func (s *stack) firstWordsSkipTheRelay(t *testing.T) {
+	gate := llmtest.NewGate()
+	run := s.Ask(t, "", llmtest.Say("First ").Hold(gate).Say("words."))
+	scenario.Eventually(t, "the step to wake the viewers", func() bool { return s.tap.saw("step", "EventPublish", run.RunID) })
+	gate.Release()
+	scenario.Finish(t, run, "First words.")
+}
+
+func (s *stack) emptyStream(t *testing.T) {
+	run := s.answeredRun(t)
+	event := strings.Replace(string(sampleEvent(t, "stream", s.valuesOf(run))), `"Origin"`, fmt.Sprintf(`"Last-Event-ID": "%d", "Origin"`, run.After), 1)
+	scenario.Equal(t, "the response", s.runEvent(t, s.functions["stream"], []byte(event)), "200 \n")
+}
+
 func (s *stack) lostWakeups(t *testing.T) {
-	s.tap.breakCalls(t, "EventConnect", "")
+	s.tap.breakCalls(t, "stream", "EventConnect")
 	gate := llmtest.NewGate()
 	run := s.Ask(t, "", llmtest.Say("Late, ").Hold(gate).Say("but whole."))
 	var log scenario.Log

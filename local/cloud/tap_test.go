@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/superset-loupe/loupe/shared/cloud/wakeup"
 )
@@ -26,6 +28,7 @@ type tap struct {
 	emulator
 	model     string
 	eventsARN string
+	delay     atomic.Int64 // of every call, which shows which of them overlap
 
 	mu     sync.Mutex
 	calls  []call
@@ -37,10 +40,11 @@ type tap struct {
 type call struct {
 	function, operation string
 	request, reply      []byte
+	began, ended        time.Time
 }
 
-// fault breaks the calls of an operation whose request holds a text.
-type fault struct{ operation, text string }
+// fault breaks one function's calls of an operation.
+type fault struct{ function, operation string }
 
 func (t *tap) listen(tb testing.TB, f *function) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { t.pass(f, w, r) }))
@@ -55,7 +59,8 @@ func (t *tap) pass(f *function, w http.ResponseWriter, r *http.Request) {
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	operation, destination, needs := t.classify(r)
-	made := call{function: f.name, operation: operation, request: body}
+	made := call{function: f.name, operation: operation, request: body, began: time.Now()}
+	time.Sleep(time.Duration(t.delay.Load()))
 	if t.broken(made) {
 		http.Error(w, `{"__type":"BrokenByTheTest"}`, http.StatusBadRequest)
 		return
@@ -143,6 +148,7 @@ func (s *socket) Read(buffer []byte) (int, error) {
 func (t *tap) record(made call) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	made.ended = time.Now()
 	t.calls = append(t.calls, made)
 }
 
@@ -178,10 +184,10 @@ func (t *tap) denials() []string {
 }
 
 // breakCalls lasts until the test ends or mend is called.
-func (t *tap) breakCalls(tb testing.TB, operation, text string) (mend func()) {
+func (t *tap) breakCalls(tb testing.TB, function, operation string) (mend func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	added := &fault{operation, text}
+	added := &fault{function, operation}
 	t.faults = append(t.faults, added)
 	mend = func() {
 		t.mu.Lock()
@@ -195,9 +201,7 @@ func (t *tap) breakCalls(tb testing.TB, operation, text string) (mend func()) {
 func (t *tap) broken(made call) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.faults, func(f *fault) bool {
-		return f.operation == made.operation && bytes.Contains(made.request, []byte(f.text))
-	})
+	return slices.ContainsFunc(t.faults, func(f *fault) bool { return *f == fault{made.function, made.operation} })
 }
 
 func (t *tap) count(operation string) int {

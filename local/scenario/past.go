@@ -65,8 +65,9 @@ func (p *Past) ask(t *testing.T, storage *store.Store, asked Asked) {
 	}
 	var err error
 	p.Run, err = storage.Accept(t.Context(), store.Question{
-		Thread: p.Thread, Content: asked.Question, Timeout: 5 * time.Minute,
-		Input: chat.Input{User: chat.User{ID: p.loupe.UserID}, AgentKey: config.DefaultProfile},
+		Thread: p.Thread, Content: asked.Question,
+		Profile: func(string) (string, time.Duration, error) { return config.DefaultProfile, 5 * time.Minute, nil },
+		Input: chat.Input{User: chat.User{ID: p.loupe.UserID}},
 	})
 	Must(t, err)
 	if asked.Unanswered {

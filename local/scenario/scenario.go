@@ -51,6 +51,7 @@ func Run(t *testing.T, loupe *Loupe) {
 			"a duplicate delivery changes nothing":          (*Loupe).duplicateDelivery,
 			"a run pauses for the browser and goes on":      (*Loupe).pausing,
 			"a model that refuses ends the run with reason": (*Loupe).refusingModel,
+			"an AG-UI application is served":                (*Loupe).agentUI,
 			"threads are kept for their owner alone":        (*Loupe).keepingThreads,
 			"items larger than the table's limit are kept":  (*Loupe).largeItems,
 		} {

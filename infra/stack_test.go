@@ -1,7 +1,8 @@
-package loupe_test
+package main
 
 import (
 	"encoding/json"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/jsii-runtime-go"
 	"github.com/google/go-cmp/cmp"
@@ -38,29 +38,42 @@ type assembly struct {
 	Resources map[string]resource
 }
 
-func synthesise(t *testing.T, config string, adjust func(awscdk.Stack, *loupe.Props)) assembly {
-	props, built := loupe.Props{ConfigFile: config, Binaries: t.TempDir()}, assembly{dir: t.TempDir()}
-	functions, err := os.ReadDir("../../functions")
+var kept = flag.String("templates", "", "keep the templates in this `folder`, for the linters")
+
+// binaries returns a stand-in for each function's binary, which holds its name.
+func binaries(t *testing.T) string {
+	dir := t.TempDir()
+	functions, err := os.ReadDir("../functions")
 	must(t, err)
 	for _, function := range functions {
-		must(t, os.WriteFile(filepath.Join(props.Binaries, function.Name()), []byte(function.Name()), 0o600))
+		must(t, os.WriteFile(filepath.Join(dir, function.Name()), []byte(function.Name()), 0o600))
 	}
-	app := awscdk.NewApp(&awscdk.AppProps{Outdir: &built.dir, Context: &map[string]any{
-		"aws:cdk:enable-asset-metadata": true, "aws:cdk:enable-path-metadata": true,
-	}})
-	stack := awscdk.NewStack(app, new("Test"), nil)
-	adjust(stack, &props)
-	_, err = loupe.New(stack, "Loupe", props)
+	return dir
+}
+
+// run runs the app, which fails on a finding of cdk-nag.
+func run(t *testing.T, o options) assembly {
+	o.stack, o.rehearsal, o.binaries, o.out = "Loupe", true, binaries(t), t.TempDir()
+	if *kept != "" {
+		o.out = filepath.Join(*kept, strings.TrimSuffix(filepath.Base(o.config), ".yaml"))
+	}
+	must(t, synthesise(o))
+	return read(t, o.out)
+}
+
+func read(t *testing.T, dir string) assembly {
+	built := assembly{dir: dir}
+	template, err := os.ReadFile(filepath.Join(dir, "Loupe.template.json"))
 	must(t, err)
-	must(t, json.Unmarshal(chat.JSON(app.Synth(nil).GetStackArtifact(stack.ArtifactId()).Template()), &built))
+	must(t, json.Unmarshal(template, &built))
 	return built
 }
 
-// find returns the resources of a type, under one function if that is named.
+// find returns the resources of a type, under one function or construct if that is named.
 func (a assembly) find(kind, function string) (found []resource) {
 	for _, id := range slices.Sorted(maps.Keys(a.Resources)) {
 		one := a.Resources[id]
-		if path, _ := one.Metadata["aws:cdk:path"].(string); one.Type == "AWS::"+kind && (function == "" || strings.Contains(path, "/"+function+"-function/")) {
+		if path, _ := one.Metadata["aws:cdk:path"].(string); one.Type == "AWS::"+kind && (function == "" || strings.Contains(strings.Replace(path, "-function/", "/", 1), "/Loupe/"+function+"/")) {
 			found = append(found, one)
 		}
 	}
@@ -94,7 +107,7 @@ func want(t *testing.T, what string, got, wanted any) {
 }
 
 func TestTheExampleSuitsANewAccountAndKeepsItsData(t *testing.T) {
-	built := synthesise(t, "../example.yaml", func(awscdk.Stack, *loupe.Props) {})
+	built := run(t, options{config: "example.yaml"})
 
 	for _, function := range built.find("Lambda::Function", "") {
 		want(t, "reserved concurrency", function.Properties["ReservedConcurrentExecutions"], nil)
@@ -104,6 +117,7 @@ func TestTheExampleSuitsANewAccountAndKeepsItsData(t *testing.T) {
 		integration := method.Properties["Integration"].(map[string]any)
 		want(t, "whether only a stream outlasts the gateway's quota", integration["TimeoutInMillis"] != nil, integration["ResponseTransferMode"] == "STREAM")
 	}
+	want(t, "whether an AG-UI stream outlasts a run", built.find("Lambda::Function", "ag-ui")[0].Properties["Timeout"].(float64) > 300, true)
 	for _, logs := range built.find("Logs::LogGroup", "") {
 		want(t, "log retention", logs.Properties["RetentionInDays"], 30.0)
 	}
@@ -120,39 +134,46 @@ func TestTheExampleSuitsANewAccountAndKeepsItsData(t *testing.T) {
 
 	const actions = `(dynamodb|kms|states|bedrock|appsync):[A-Z*]\w*`
 	want(t, "list-models' actions", built.granted("list-models", actions), []string(nil))
+	want(t, "the actions of suggestions that are off", built.granted("suggested-prompts", actions), []string(nil))
+	want(t, "the functions that the loop may invoke", strings.Count(string(chat.JSON(built.find("IAM::Policy", "Loop"))), "Fn::GetAtt"), 2)
 	want(t, "stream's actions", built.granted("stream", actions), []string{"appsync:EventConnect", "appsync:EventSubscribe", "dynamodb:GetItem", "dynamodb:Query"})
 	want(t, "post-message's use of the key", built.granted("post-message", `kms:\w+`), []string{"kms:Encrypt"})
 	want(t, "step's use of the key", built.granted("step", `kms:\w+`), []string{"kms:Decrypt"})
 }
 
 func TestOptionsReachOnlyTheFunctionsThatNeedThem(t *testing.T) {
-	built := synthesise(t, "testdata/options.yaml", func(stack awscdk.Stack, props *loupe.Props) {
-		vpc := awsec2.NewVpc(stack, new("Vpc"), nil)
-		props.Network = &loupe.Network{Vpc: vpc, Subnets: *vpc.PrivateSubnets()}
-		props.Tune = func(name string, function *awslambda.FunctionProps) {
-			if name == "stream" {
-				function.MemorySize = new(1024.0)
-			}
-		}
+	built := run(t, options{
+		config: "testdata/options.yaml", alarmEmail: "ops@example.com",
+		vpc: "vpc-0a1b2c3d", subnets: "subnet-0a1b2c3d,subnet-1a1b2c3d", securityGroups: "sg-0a1b2c3d",
+		tableStream: "arn:aws:dynamodb:eu-west-1:123456789012:table/restored/stream/2027-01-01T00:00:00.000",
 	})
 	stream := built.find("Lambda::Function", "stream")[0].Properties
 
 	want(t, "inline mode's state machines", len(built.find("StepFunctions::StateMachine", "")), 0)
-	want(t, "its stream's binary", built.file("stream", "bootstrap"), "stream-inline")
+	want(t, "its stream's binary", built.file("stream", "bootstrap"), "step")
 	want(t, "its time-out, with an hour's profile", stream["Timeout"], 900.0)
-	want(t, "its tuned memory", stream["MemorySize"], 1024.0)
 	want(t, "its knowledge", built.file("stream", "knowledge/revenue.md"), "Revenue is net of refunds.\n")
+	want(t, "a hidden file beside it", built.file("stream", "knowledge/.draft.md"), "")
 	want(t, "a plain route's knowledge", built.file("cancel", "knowledge/revenue.md"), "")
 
 	want(t, "whether a route is in the VPC", stream["VpcConfig"] != nil, true)
 	want(t, "whether the relay is", built.find("Lambda::Function", "relay")[0].Properties["VpcConfig"] != nil, false)
 
 	const secrets = `secret:[^"]+`
-	want(t, "a model caller's secrets", built.granted("stream", secrets), []string{"secret:loupe/gateway-??????", "secret:loupe/proxy-??????"})
+	want(t, "a model caller's secrets", built.granted("stream", secrets), []string{"secret:loupe/docs-??????", "secret:loupe/gateway-??????", "secret:loupe/proxy-??????"})
 	want(t, "a plain route's", built.granted("cancel", secrets), []string{"secret:loupe/proxy-??????"})
 	want(t, "the pruner's", built.granted("prune", secrets), []string(nil))
 
-	want(t, "the models", built.granted("stream", `[^"]*(foundation-model|inference-profile)/[^"]+|bedrock:InferenceProfileArn`), []string{
+	want(t, "new tables", len(built.find("DynamoDB::Table", "")), 0)
+	want(t, "the table in use", built.granted("cancel", `table/[^"]+`), []string{"table/restored"})
+	want(t, "whether the dashboard has the sink's metrics",
+		strings.Contains(string(chat.JSON(built.find("CloudWatch::Dashboard", ""))), "Acme/Loupe"), true)
+
+	const models = `[^"]*(foundation-model|inference-profile)/[^"]+|bedrock:InferenceProfileArn`
+	want(t, "the models for suggestions", built.granted("suggested-prompts", models), []string{
+		":bedrock:eu-west-1::foundation-model/vendor.plain-4.5", ":bedrock:eu-west-1::foundation-model/vendor.small-v1",
+	})
+	want(t, "the models for answers", built.granted("stream", models), []string{
 		":bedrock:*::foundation-model/*",
 		":bedrock:*::foundation-model/vendor.routed-v1:0",
 		":bedrock:eu-west-1::foundation-model/vendor.plain-4.5",
@@ -160,4 +181,23 @@ func TestOptionsReachOnlyTheFunctionsThatNeedThem(t *testing.T) {
 		"arn:aws:bedrock:eu-west-1:123456789012:application-inference-profile/a1b2c3",
 		"bedrock:InferenceProfileArn",
 	})
+}
+
+func TestAnotherAppCanUseAndTuneTheConstruct(t *testing.T) {
+	dir := t.TempDir()
+	app := awscdk.NewApp(&awscdk.AppProps{Outdir: &dir, Context: &map[string]any{"aws:cdk:enable-path-metadata": true}})
+	stack := awscdk.NewStack(app, new("Loupe"), nil)
+	props := loupe.Props{ConfigFile: "example.yaml", Binaries: t.TempDir(), Tune: func(name string, function *awslambda.FunctionProps) {
+		if name == "step" {
+			function.MemorySize = new(1024.0)
+		}
+	}}
+	if _, err := loupe.New(stack, "Loupe", props); err == nil || !strings.Contains(err.Error(), "has no binary") {
+		t.Errorf("an empty folder of binaries gave %v", err)
+	}
+	props.Binaries = binaries(t)
+	_, err := loupe.New(stack, "Loupe", props)
+	must(t, err)
+	app.Synth(nil)
+	want(t, "the tuned memory", read(t, dir).find("Lambda::Function", "step")[0].Properties["MemorySize"], 1024.0)
 }

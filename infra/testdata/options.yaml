@@ -18,3 +18,7 @@ tiers:
 profiles:
   patient: {limits: {timeout_seconds: 3600}}
 knowledge: {dir: knowledge}
+suggestions: {enabled: true, tier: default, model: vendor.small-v1}
+mcp_servers:
+  docs: {url: "https://docs.example.com/mcp", headers: {Authorization: {secret: loupe/docs}}}
+telemetry: {sinks: [{kind: cloudwatch, namespace: Acme/Loupe}]}
