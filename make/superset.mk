@@ -42,8 +42,8 @@ run-superset: build superset-ready ## Serve the demo in a real Superset (CONFIG=
 with-superset: superset-ready ## Make the targets in DO="..." on one Superset
 	$(WITH_SUPERSET) $(MAKE) $(DO)
 
-test-superset: superset-ready ## Test on a real Superset (SUPERSET_VERSION=6.1.0 or 4.1.2)
-	$(WITH_SUPERSET) go test -count=1 -timeout 20m -tags superset ./local/superset/...
+test-superset: build wheel superset-ready ## Test on a real Superset (SUPERSET_VERSION=6.1.0 or 4.1.2)
+	$(WITH_SUPERSET) go test -count=1 -timeout 20m -tags superset ./local/superset $(ARGS)
 
 bench: bench-superset
 bench-superset: superset-ready
@@ -60,6 +60,6 @@ lint-python: $(PYTHON_LINTERS)/.installed
 	$(PYTHON_LINTERS)/bin/ruff format --check --quiet .
 	cd plugin && $(PYTHON_LINTERS)/bin/mypy
 
-wheel: | $(SUPERSET_UV)
-	@test -f plugin/loupe_superset/static/loupe.js || { echo "The panel is not built: run make build first."; exit 1; }
+wheel: $(PANEL_BUNDLE) | $(SUPERSET_UV) ## Build the plugin's wheel in dist/
+	@rm -f dist/loupe_superset-*.whl
 	$(SUPERSET_UV) build --quiet --wheel --no-create-gitignore --out-dir dist plugin

@@ -3,7 +3,6 @@
 package superset_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -31,14 +30,33 @@ func TestTheBridgesOwnTestsPass(t *testing.T) {
 	}
 }
 
-func TestThePageLoadsThePanelUnderAPrefix(t *testing.T) {
+func TestTheWheelServesThePanelUnderAPrefix(t *testing.T) {
 	web := must(permissive())(t)
-	var html []byte
-	scenario.Must(t, must(web.SignIn(t.Context(), superset.Viewer))(t).Do(t.Context(), http.MethodGet, "/superset/dashboard/shop/", nil, &html))
+	var html, served []byte
+	browser := must(web.SignIn(t.Context(), superset.Viewer))(t)
+	scenario.Must(t, browser.Do(t.Context(), http.MethodGet, "/superset/dashboard/shop/", nil, &html))
 	script := regexp.MustCompile(`<script type="module" nonce="[^"]+" ([^>]*loupe-script[^>]*)>`).FindSubmatch(html)
 	want := fmt.Sprintf(`src="/bi/loupe/static/loupe.js" id="loupe-script" data-api=%q data-token-url="/bi/loupe/token" data-app-root="/bi"`, web.LoupeURL)
 	if script == nil || string(script[1]) != want {
 		t.Errorf("the script is %q, want %s", script, want)
+	}
+	scenario.Must(t, browser.Do(t.Context(), http.MethodGet, "/loupe/static/loupe.js", nil, &served))
+	chunks := regexp.MustCompile(`"\./([\w-]+\.js)"`).FindAllSubmatch(served, -1)
+	if len(chunks) == 0 {
+		t.Errorf("the panel imports nothing: %.200s", served)
+	}
+	for _, chunk := range chunks {
+		scenario.Must(t, browser.Do(t.Context(), http.MethodGet, "/loupe/static/"+string(chunk[1]), nil, nil))
+	}
+}
+
+func TestAnInstallFromSourceWithoutNodeSaysSo(t *testing.T) {
+	source := t.TempDir()
+	for _, name := range []string{"pyproject.toml", "hatch_build.py"} {
+		scenario.Must(t, os.WriteFile(filepath.Join(source, name), must(os.ReadFile("../../plugin/"+name))(t), 0o600))
+	}
+	if output, err := install(t.TempDir(), source); err == nil || !strings.Contains(string(output), "Node.js") {
+		t.Errorf("%v: %s", err, output)
 	}
 }
 
@@ -81,14 +99,10 @@ func TestWithTheFlagOffOrTheBridgeRemovedATokenIsWorthless(t *testing.T) {
 
 func TestAnAdministratorChecksTheSetUpAndAsksFromTheCommandLine(t *testing.T) {
 	l, b, model := must(lab())(t), build(t), scenario.StartModel(t)
-	binary := filepath.Join(t.TempDir(), "loupe")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../loupe").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
 	loupe := func(url, token string, args ...string) (string, error) {
 		file := filepath.Join(t.TempDir(), "loupe.yaml")
 		scenario.Must(t, os.WriteFile(file, []byte(settings(url, model)), 0o600))
-		command := exec.CommandContext(context.Background(), binary, append(args, "--config", file)...)
+		command := exec.CommandContext(t.Context(), "../../bin/loupe", append(args, "--config", file)...)
 		command.Env = append(os.Environ(), "LOUPE_TOKEN="+token)
 		output, err := command.CombinedOutput()
 		return string(output), err
@@ -104,8 +118,7 @@ func TestAnAdministratorChecksTheSetUpAndAsksFromTheCommandLine(t *testing.T) {
 	if output, err := loupe(in.URL, regional, "ask", question); err != nil || !strings.Contains(output, "Only Europe.") || strings.Contains(output, "Asia") {
 		t.Errorf("ask: %v: %s", err, output)
 	}
-	// A checkout that has not built the panel is told so, and nothing else.
-	if output, err := check(in.URL, regional); strings.Contains(output, "write") || err != nil && !strings.Contains(output, "without the panel") {
+	if output, err := check(in.URL, regional); err != nil {
 		t.Errorf("check: %v: %s", err, output)
 	}
 

@@ -47,6 +47,7 @@ func everyTool(l *labWorld) []toolCall {
 		{"execute_sql", object{"database_id": l.database, "sql": "SELECT most_common_vals::text FROM pg_stats WHERE schemaname LIKE 'z%'"}},
 		{"execute_sql", object{"database_id": l.database, "sql": "SELECT relname FROM pg_class WHERE relname LIKE 'z%'"}},
 		{"execute_sql", object{"database_id": l.database, "sql": "TABLE pg_catalog.pg_namespace"}},
+		{"read_knowledge", object{}},
 		{"validate_sql", object{"database_id": l.database, "sql": "SELECT 1 FROM badges"}},
 	}
 }
@@ -108,8 +109,38 @@ func TestSQLOnPartOfADatabaseReadsOnlyThatPart(t *testing.T) {
 	for _, sql := range []string{"TABLE zebra_hr.zebra_pay", "EXPLAIN SELECT * FROM zebra_hr.zebra_pay", "SELECT * FROM pg_stats"} {
 		wantError(t, errorOf(session.Execute(t.Context(), statement(l.database, sql))), chat.Invalid, "")
 	}
+	hidden := "WITH zebra_pay AS (SELECT 1) SELECT * FROM (SELECT * FROM zebra_hr.zebra_pay) x"
+	wantError(t, errorOf(session.Execute(t.Context(), statement(l.database, hidden))), chat.NotFound, "")
 	wantError(t, errorOf(session.Tables(t.Context(), host.Namespace{DatabaseID: l.database, Schema: "zebra_hr"})), chat.NotFound, "schema")
 	wantError(t, errorOf(as(t, in, superset.Viewer).Execute(t.Context(), statement(in.DatabaseID, "SELECT 1"))), chat.Invalid, "SQL Lab")
+}
+
+func TestNoFunctionReadsPastTheGrants(t *testing.T) {
+	l, b := must(lab())(t), build(t)
+	role := b.Role(unique("role"), superset.Grant{Action: "all_database_access", Resource: "all_database_access"})
+	ruled, _ := l.user(b, role)
+	b.Rule(unique("rule"), "Regular", "false", []int{l.pay}, role)
+	chart := table(unique("doubled"), "region", "total")
+	chart.FormData["metrics"] = []object{{"expressionType": "SQL", "label": "twice", "sqlExpression": "SUM(doubled(amount))"}}
+	b.Chart(l.sales, chart)
+	scenario.Must(t, b.Err)
+
+	partial, sessions := as(t, in, l.partial), []host.Session{as(t, in, l.partial), as(t, in, ruled)}
+	for _, call := range []string{
+		"peek()", "public.peek()", "table_to_xml('zebra_hr.zebra_pay', true, true, '')::text", "(SELECT peek())",
+		"pg_get_viewdef('sales_view')", "1259::regclass::text", "json_populate_record(NULL::zebra_hr.zebra_pay, '{}')::text",
+	} {
+		wantError(t, errorOf(partial.Execute(t.Context(), statement(l.database, "SELECT "+call))), chat.Invalid, "part of this database")
+		for _, session := range sessions {
+			wantError(t, errorOf(ask(t, session, l.sales, total("MAX("+call+")"))), chat.Invalid, "part of this database")
+			wantError(t, errorOf(ask(t, session, l.sales, host.Query{GroupBy: []host.Dimension{{Label: call}}})), chat.Invalid, "part of this database")
+		}
+	}
+	for _, session := range sessions {
+		wantRows(t, must(ask(t, session, l.sales, total("SUM(doubled(amount))")))(t), "[[303.00]]")
+		wantRows(t, must(ask(t, session, l.sales, total("MAX(age(sold_on, sold_on - 1))::text")))(t), `[["1 day"]]`)
+	}
+	wantRows(t, must(ask(t, as(t, in, superset.Analyst), l.sales, total("MAX(peek())")))(t), `[["zebra value"]]`)
 }
 
 func TestWhatOneUserFetchedIsNotServedToAnother(t *testing.T) {

@@ -101,6 +101,32 @@ func TestCalculatedColumnsAndVirtualDatasets(t *testing.T) {
 	}
 }
 
+// Superset rewrites a statement's limit, and reads only the plainest as the statement meant it.
+func TestAStatementKeepsItsOwnLimit(t *testing.T) {
+	l, session := must(lab())(t), as(t, in, superset.Analyst)
+	const ids = "SELECT id FROM sales ORDER BY year DESC, id "
+	for sql, want := range map[string]string{
+		ids + "LIMIT 1":                 "[[1]]",
+		ids + "LIMIT 2 OFFSET 1":        "[[2],[3]]",
+		ids + "LIMIT 0":                 "[]",
+		ids + "LIMIT 1 + 1; -- a sum":   "[[1],[2]]",
+		ids + "LIMIT (SELECT 1)":        "[[1]]",
+		ids + "LIMIT ALL":               "[[1],[2],[3],[4]]",
+		ids + "FETCH FIRST 2 ROWS ONLY": "[[1],[2]]",
+		"(" + ids + "LIMIT 1)":          "[[1]]",
+		"SELECT year FROM sales ORDER BY 1 DESC FETCH FIRST 1 ROW WITH TIES": "[[2026],[2026],[2026]]",
+		"SELECT 0 UNION SELECT id FROM sales ORDER BY 1 LIMIT 2":             "[[0],[1]]",
+		"WITH s AS (" + ids + "LIMIT 3) SELECT * FROM s LIMIT 2":             "[[1],[2]]",
+	} {
+		t.Run(sql, func(t *testing.T) {
+			result := must(session.Execute(t.Context(), statement(l.database, sql)))(t)
+			wantRows(t, result, want)
+			scenario.Equal(t, "truncated", result.Truncated, false)
+			scenario.Equal(t, "the columns", len(result.Columns), 1)
+		})
+	}
+}
+
 func TestCatalogs(t *testing.T) {
 	l, b, session := must(lab())(t), build(t), as(t, in, superset.Analyst)
 	shop := host.Namespace{DatabaseID: l.database, Catalog: "shop"}

@@ -32,6 +32,8 @@ var labTables = []string{
 	`CREATE SCHEMA zebra_hr`,
 	`CREATE TABLE zebra_hr.zebra_pay (zebra_id int PRIMARY KEY, zebra_name text)`,
 	`INSERT INTO zebra_hr.zebra_pay VALUES (1, 'zebra value'), (2, 'zebra value')`,
+	`CREATE FUNCTION peek() RETURNS text LANGUAGE sql AS 'SELECT MAX(zebra_name) FROM zebra_hr.zebra_pay'`,
+	`CREATE FUNCTION doubled(numeric) RETURNS numeric LANGUAGE sql AS 'SELECT 2 * $1'`,
 	`CREATE TABLE badges (id int, holder int REFERENCES zebra_hr.zebra_pay)`,
 	`ANALYZE`,
 }

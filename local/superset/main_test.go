@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -45,9 +47,15 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// permissive is the same Superset under a path prefix, with every feature on that widens what SQL can do.
+// permissive is the same Superset under a path prefix, with every feature on that widens what SQL can do, and
+// with the bridge installed from its wheel.
 var permissive = sync.OnceValues(func() (*superset.Instance, error) {
-	web, stop, err := in.Serve(context.Background(), superset.Variant{Prefix: "/bi", Flags: map[string]bool{
+	packages := filepath.Join(in.Dir, unique("wheel"))
+	wheels, _ := filepath.Glob("../../dist/loupe_superset-*.whl") // the pattern is valid
+	if output, err := install(packages, wheels...); err != nil {
+		return nil, fmt.Errorf("cannot install what `make wheel` builds: %w: %s", err, output)
+	}
+	web, stop, err := in.Serve(context.Background(), superset.Variant{Prefix: "/bi", Packages: packages, Flags: map[string]bool{
 		"ENABLE_TEMPLATE_PROCESSING": true, "ALLOW_ADHOC_SUBQUERY": true, "RLS_IN_SQLLAB": true,
 	}})
 	if err == nil {
@@ -55,6 +63,13 @@ var permissive = sync.OnceValues(func() (*superset.Instance, error) {
 	}
 	return web, err
 })
+
+// install puts Python packages in a folder, with no Node to be found.
+func install(into string, packages ...string) (output []byte, err error) {
+	uv := exec.Command(filepath.Join(in.Venv, "../uv/bin/uv"), "pip", "install", "--python", filepath.Join(in.Venv, "bin/python"), "--target", into)
+	uv.Args, uv.Env = append(uv.Args, packages...), append(os.Environ(), "PATH="+filepath.Join(in.Venv, "bin"))
+	return uv.CombinedOutput()
+}
 
 // must fails the test on an error: must(f())(t).
 func must[T any](value T, err error) func(testing.TB) T {

@@ -81,6 +81,7 @@ func TestNoOtherRouteLeadsPastARule(t *testing.T) {
 		shouted  = virtual(l.database, "SELECT * FROM SALES")
 		ruled    = virtual(l.database, "SELECT * FROM Sales")
 		namesake = virtual(l.database, "SELECT 1 AS sales FROM generate_series(1, 7), (SELECT COUNT(*) FROM badges) b")
+		shadowed = virtual(l.database, "WITH sales AS (SELECT 1) SELECT * FROM (SELECT * FROM public.sales) s")
 		across   = virtual(twin, "SELECT * FROM sales")
 		copied   = b.Dataset(twin, host.Dataset{Name: "sales", Schema: "public"})
 		role     = b.Role(unique("role"), l.schema(connection))
@@ -90,7 +91,7 @@ func TestNoOtherRouteLeadsPastARule(t *testing.T) {
 	scenario.Must(t, b.Err)
 	session, count := as(t, in, user), total("COUNT(*)")
 
-	refused := []int{shouted, across, copied}
+	refused := []int{shouted, shadowed, across, copied}
 	if strings.HasPrefix(in.Version, "4.") {
 		refused = append(refused, plain)
 	} else {
@@ -124,6 +125,32 @@ func TestNoConditionBreaksOutOfARule(t *testing.T) {
 			wantError(t, errorOf(regions(where)), chat.Invalid, "")
 		}
 	}
+}
+
+func TestAnErrorQuotesNoHiddenRow(t *testing.T) {
+	l, b := must(lab())(t), build(t)
+	role := b.Role(unique("role"))
+	// PostgreSQL tries the cheaper of two conditions first.
+	b.Rule(unique("rule"), "Regular", "upper(lower(upper(lower(upper(region))))) = 'ASIA'", []int{l.sales}, role)
+	user, _ := l.user(b, role)
+	scenario.Must(t, b.Err)
+	session, countries := as(t, in, user), []host.Dimension{{Label: "country"}}
+	for _, query := range []host.Query{
+		{Where: []string{"country::int = 1"}},
+		{Having: []string{"country::int = 1"}},
+		{Filters: []chat.Filter{{Col: object{"label": "cast", "sqlExpression": "country::int"}, Op: "IS NULL"}}},
+	} {
+		query.GroupBy = countries
+		wantError(t, errorOf(ask(t, session, l.sales, query)), chat.Invalid, "withheld")
+	}
+	err := must(in.SignIn(t.Context(), user))(t).Do(t.Context(), http.MethodPost, "/api/v1/chart/data", object{
+		"datasource": object{"id": l.sales, "type": "table"},
+		"queries":    []object{{"columns": []string{"id"}, "extras": object{"where": "country::int = 1"}}},
+	}, nil)
+	if err == nil || !strings.Contains(err.Error(), "France") {
+		t.Errorf("Superset itself no longer quotes a hidden row: %v", err)
+	}
+	wantError(t, errorOf(ask(t, session, l.sales, total("SUM(absent)"))), chat.Invalid, "absent")
 }
 
 func TestTheModelIsPointedToQueryDataset(t *testing.T) {

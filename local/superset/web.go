@@ -29,6 +29,7 @@ type Variant struct {
 	Prefix   string          // a path such as /bi
 	LoupeURL string
 	NoBridge bool
+	Packages string // a folder whose Python packages win over the environment's
 }
 
 // Serve starts one more web server on the same databases, and returns the instance as seen through it.
@@ -79,7 +80,7 @@ func (in *Instance) Command(ctx context.Context, variant Variant, program string
 	cmd.Dir = in.home()
 	cmd.Env = append(os.Environ(), "TZ=UTC", "PGPORT="+in.PGPort, "PGSSLMODE=disable", "PGGSSENCMODE=disable",
 		// Without kept bytecode, a start spends most of its time compiling.
-		"PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(in.Venv, "bytecode"),
+		"PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(in.Venv, "bytecode"), "PYTHONPATH="+variant.Packages,
 		"SUPERSET_HOME="+in.home(), "SUPERSET_CONFIG_PATH="+filepath.Join(in.home(), "superset_config.py"),
 		"LOUPE_HARNESS="+string(chat.JSON(map[string]any{
 			"secret": in.Secret, "metadata": in.SQLAlchemyURL(superuser, "superset"), "flags": variant.Flags, "loupe": loupe,

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from flask import after_this_request
 from superset import security_manager
 from superset.utils.core import FilterOperator
 
-from loupe_superset import assets, rls, statement, syntax, templates
+from loupe_superset import assets, databases, reach, rls, statement, syntax, templates
 from loupe_superset.refusal import RefusalError
 
 _FIELDS = {"datasource", "queries", "force", "result_format", "result_type"}
@@ -24,19 +25,37 @@ def screen(body: dict[str, Any]) -> None:
         raise RefusalError(f"A Loupe token cannot query with {', '.join(sorted(extra))}.")
     if body.get("result_format", "json") != "json":
         raise RefusalError("A Loupe token cannot export files.")
+    if any(part.get("result_type", "full") not in ("full", "results") for part in (body, query)):
+        raise RefusalError("A Loupe token can ask only for a query's results.")
     dataset = assets.dataset_by_id(dataset_id)
-    database, names = dataset.database, set(dataset.column_names)
-    for sql in _expressions(query):
-        syntax.refuse_template(sql)
-        if sql not in names and syntax.reads_tables(sql, statement.dialect(database)):
-            statement.require_allowed(database)
-            # With ALLOW_ADHOC_SUBQUERY, Superset does not check who may read a subquery's tables.
-            if not security_manager.can_access_database(database):
-                raise RefusalError("You may read only part of this database, so leave out the subquery.")
+    # Superset runs a group's name as SQL if no column has it.
+    groups = [column for column in query.get("columns") or [] if isinstance(column, str)]
+    for sql in {*groups, *_expressions(query)} - set(dataset.column_names):
+        _require_within(dataset, sql)
     templates.require_inert_values(dataset, body)
     rls.require_applied(dataset)
+    if _has_sql_conditions(dataset, query) and rls.binds():
+        after_this_request(rls.withhold_error)
     if not hasattr(FilterOperator, "NOT_ILIKE"):
         query["filters"] = [_without_not_ilike(dataset, each) for each in query.get("filters") or []]
+    # Superset's cache is shared, and its key can miss what tells two users' rows apart, such as impersonation.
+    body["force"] = True
+
+
+def _require_within(dataset: Any, sql: str) -> None:
+    database, dialect = dataset.database, databases.dialect(dataset.database)
+    if syntax.reads_tables(sql, dialect):
+        statement.require_allowed(database)
+        # With ALLOW_ADHOC_SUBQUERY, Superset does not check who may read a subquery's tables.
+        if not security_manager.can_access_database(database):
+            raise RefusalError("You may read only part of this database, so leave out the subquery.")
+    reach.require_harmless_calls(syntax.parse_expression(sql, dialect), database, dataset)
+
+
+def _has_sql_conditions(dataset: Any, query: dict[str, Any]) -> bool:
+    calculated = [column.column_name for column in dataset.columns if column.expression]
+    filters = query.get("filters") or []
+    return any(_expressions([filters, query.get("extras")])) or any(each.get("col") in calculated for each in filters)
 
 
 def _without_not_ilike(dataset: Any, condition: dict[str, Any]) -> dict[str, Any]:

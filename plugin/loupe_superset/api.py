@@ -84,7 +84,7 @@ def stop_query(client_id: str) -> Json:
 def check() -> Json:
     faults = [fault for database in databases.every() if (fault := connection.fault(database))]
     if not (page.BUNDLE / page.ENTRY).is_file():
-        faults.append("The bridge was installed without the panel. Install the wheel that `make dist` builds.")
+        faults.append("The bridge was installed without the panel. Install the wheel that `make wheel` builds.")
     return {"result": faults}
 
 

@@ -13,7 +13,7 @@ from superset import security_manager
 from superset.commands.database.tables import TablesDatabaseCommand
 from superset.daos.database import DatabaseDAO
 from superset.exceptions import SupersetSecurityException
-from superset.sql.parse import Table
+from superset.sql.parse import SQLGLOT_DIALECTS, Table
 
 from loupe_superset.refusal import NotFoundError, RefusalError
 
@@ -52,7 +52,7 @@ def namespace(database_id: object, catalog: str | None, schema: str | None) -> N
     catalog = _catalog(database, catalog)
     if schema and _BREAKS_QUOTING.search(schema):
         raise NotFoundError(f"schema {schema!r}")
-    with _reading(database):
+    with reading(database):
         return Namespace(database, catalog, schema or default_schema(database, catalog))
 
 
@@ -82,13 +82,18 @@ def describe(database: Any, no_raw_sql: str, *, connect: bool = False) -> dict[s
     }
 
 
+def dialect(database: Any) -> Any:
+    """Return sqlglot's dialect for the database."""
+    return SQLGLOT_DIALECTS.get(database.db_engine_spec.engine)
+
+
 def hidden_from_sql_lab(database: Any) -> str:
     return "" if database.expose_in_sqllab else "this database is not exposed in SQL Lab"
 
 
 def schemas(database: Any, catalog: str | None) -> list[str]:
     catalog = _catalog(database, catalog)
-    with _reading(database):
+    with reading(database):
         names = database.get_all_schema_names(catalog=catalog, cache=False)
         return sorted(security_manager.get_schemas_accessible_by_user(database, catalog, set(names)))
 
@@ -96,7 +101,7 @@ def schemas(database: Any, catalog: str | None) -> list[str]:
 def tables(where: Namespace) -> list[str]:
     # Superset's list cache is shared, and a database that impersonates users shows each a different list.
     command = TablesDatabaseCommand(where.database.id, where.catalog, where.schema, where.database.impersonate_user)
-    with _reading(where.database):
+    with reading(where.database):
         names = sorted({table["value"] for table in command.run()["result"]})
     if not names and where.schema not in schemas(where.database, where.catalog):
         raise NotFoundError(f"schema {where.schema!r}")
@@ -105,9 +110,9 @@ def tables(where: Namespace) -> list[str]:
 
 def columns(where: Namespace, name: str) -> list[dict[str, Any]]:
     database, table = where.database, Table(name, where.schema, where.catalog)
-    if not _may_read(database, table):
+    if not may_read(database, table):
         raise NotFoundError(f"table {name!r}")
-    with _reading(database), database.get_inspector(catalog=where.catalog, schema=where.schema) as inspector:
+    with reading(database), database.get_inspector(catalog=where.catalog, schema=where.schema) as inspector:
         try:
             found = database.db_engine_spec.get_columns(inspector, table, database.schema_options)
         except NoSuchTableError:
@@ -118,12 +123,12 @@ def columns(where: Namespace, name: str) -> list[dict[str, Any]]:
         references = {
             column: f"{key['referred_table']}.{target}"
             for key in inspector.get_foreign_keys(name, where.schema)
-            if _may_read(database, Table(key["referred_table"], key["referred_schema"] or where.schema, where.catalog))
+            if may_read(database, Table(key["referred_table"], key["referred_schema"] or where.schema, where.catalog))
             for column, target in zip(key["constrained_columns"], key["referred_columns"], strict=False)
         }
-    dialect = database.get_dialect()
+    driver = database.get_dialect()
     types = [
-        database.db_engine_spec.column_datatype_to_string(c["type"], dialect) if _is_typed(c) else "" for c in found
+        database.db_engine_spec.column_datatype_to_string(c["type"], driver) if _is_typed(c) else "" for c in found
     ]
     return [
         {
@@ -161,7 +166,7 @@ def _catalog(database: Any, catalog: str | None) -> str | None:
     raise NotFoundError(f"catalog {catalog!r}")
 
 
-def _may_read(database: Any, table: Table) -> bool:
+def may_read(database: Any, table: Table) -> bool:
     try:
         security_manager.raise_for_access(database=database, table=table)
     except SupersetSecurityException:
@@ -170,7 +175,7 @@ def _may_read(database: Any, table: Table) -> bool:
 
 
 @contextmanager
-def _reading(database: Any) -> Iterator[None]:
+def reading(database: Any) -> Iterator[None]:
     """Keep a driver's error, which may name hosts and roles, in Superset's log."""
     try:
         yield

@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Flask, Response, current_app, g, request
 from superset import security_manager
+from werkzeug.exceptions import NotFound
 
 from loupe_superset import aggregate, api, permission, statement, tokens
 from loupe_superset.refusal import ForbiddenError, RefusalError, UnauthorizedError
@@ -38,6 +39,8 @@ def _admit() -> None:
     token, ours = _token(), request.blueprint == api.routes.name
     if token is None and not ours:
         return
+    if isinstance(request.routing_exception, NotFound):
+        return  # unmarked, so that Loupe can tell a wrong path prefix
     g.loupe_request = True
     claim = tokens.read(current_app.config["SECRET_KEY"], token or "")
     if not ours and request.endpoint not in _SCREENS:
@@ -84,7 +87,6 @@ def _stamp(response: Response) -> Response:
         response.headers["Cache-Control"] = "no-store"
     if "loupe_expires" in g:
         response.headers["X-Loupe-Expires-In"] = str(int(g.loupe_expires - time.time()))
-        response.headers["X-Loupe-Max-Rows"] = str(
-            current_app.config["SQL_MAX_ROW"]
-        )  # a chart query stops there, unsaid
+        # A query stops there, and does not say so.
+        response.headers["X-Loupe-Max-Rows"] = str(current_app.config["SQL_MAX_ROW"])
     return response

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from flask import g
+from flask import Response, g, make_response
 from sqlalchemy import and_, exists, or_
 from superset import appbuilder, db, security_manager
 from superset.connectors.sqla.models import RLSFilterRoles, RLSFilterTables, RowLevelSecurityFilter, SqlaTable
@@ -11,7 +11,7 @@ from superset.models.core import Database
 from superset.security import SupersetSecurityManager
 from superset.sql.parse import SQLScript, Table
 
-from loupe_superset import databases
+from loupe_superset import databases, refusal, syntax
 from loupe_superset.refusal import RefusalError
 
 
@@ -36,6 +36,17 @@ def require_applied(dataset: Any) -> None:
                 "would not apply the limit to it. Use another dataset, or ask an administrator to add this one to "
                 "the rule."
             )
+
+
+def withhold_error(response: Response) -> Response:
+    """A database may try a condition on a row before it tries the rule, and quote that row if the condition fails."""
+    if response.status_code not in (400, 422, 500):
+        return response
+    message = (
+        "The query failed, and the database's message is withheld: it could quote a row that row-level security "
+        "hides from you. Check the conditions that are written in SQL, or leave them out."
+    )
+    return make_response(refusal.reply(RefusalError(message)))
 
 
 def _protected() -> list[Any]:
@@ -71,15 +82,21 @@ def _is_safe(dataset: Any, protected: Any) -> bool:
         schema = dataset.schema or databases.default_schema(database, dataset.catalog)
         sql = dataset.get_rendered_sql(dataset.get_template_processor())
         [statement] = SQLScript(sql, database.db_engine_spec.engine).statements
-        read = [Table(each.table, each.schema or schema, each.catalog or dataset.catalog) for each in statement.tables]
+        dialect = databases.dialect(database)
+        found = syntax.tables(syntax.parse(sql, dialect), dialect)
+        read = [Table(each.name, each.db or schema, each.catalog or dataset.catalog) for each in found]
         reached = [table for table in read if _may_be(table, protected)]
-        if read and not reached:
+        if not syntax.shows_its_tables(sql, dialect):
+            return False
+        if not reached:
             return True
         # Older versions lack this module, and apply no rule inside a virtual dataset. Newer ones match a table
         # by its exact spelling, and go on without the rule if that fails.
         from superset.utils.rls import apply_rls, get_predicates_for_table
 
-        has_rules = all(get_predicates_for_table(table, database, database.get_default_catalog()) for table in reached)
+        noticed = {each.qualify(catalog=dataset.catalog, schema=schema) for each in statement.tables}
+        default = database.get_default_catalog()
+        has_rules = all(table in noticed and get_predicates_for_table(table, database, default) for table in reached)
         return has_rules and bool(apply_rls(database, dataset.catalog, schema or "", statement))
     except Exception:
         return False

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from flask import g
+from flask import current_app, g
 from sqlglot import exp
 from superset import db, security_manager
 from superset.daos.query import QueryDAO
-from superset.exceptions import SupersetException, SupersetSecurityException
+from superset.exceptions import SupersetException
 from superset.models.sql_lab import Query
-from superset.sql.parse import SQLGLOT_DIALECTS, SQLScript
+from superset.sql.parse import SQLScript
 
-from loupe_superset import connection, databases, rls, syntax
+from loupe_superset import connection, databases, reach, rls, syntax
 from loupe_superset.refusal import NotFoundError, RefusalError
 
 _FIELDS = {"database_id", "catalog", "schema", "sql", "client_id", "queryLimit", "runAsync"}
@@ -35,14 +35,15 @@ def require_allowed(database: Any = None) -> None:
         raise RefusalError(f"Raw SQL and subqueries are refused: {reason}. Use query_dataset, without a subquery.")
 
 
-def dialect(database: Any) -> Any:
-    return SQLGLOT_DIALECTS.get(database.db_engine_spec.engine)
-
-
 def screen(body: dict[str, Any]) -> None:
     """Check a request to SQL Lab, and complete it in place."""
-    where = _checked(body)
+    where, rows = _checked(body), body.get("queryLimit", current_app.config["SQL_MAX_ROW"])
+    if not isinstance(rows, int) or rows < 1:
+        raise RefusalError("queryLimit must be a positive whole number.")
+    sql, rows = syntax.with_limit(body["sql"], databases.dialect(where.database), rows)
     body.update(
+        sql=sql,
+        queryLimit=rows,
         catalog=where.catalog,
         schema=where.schema,
         runAsync=bool(where.database.allow_run_async),
@@ -55,11 +56,7 @@ def validate(body: dict[str, Any]) -> bool:
     """Have the engine plan a statement. Return False where there is no safe way to ask."""
     where, sql = _checked(body), body["sql"]
     database = where.database
-    try:
-        security_manager.raise_for_access(database=database, sql=sql, catalog=where.catalog, schema=where.schema)
-    except SupersetSecurityException as error:
-        raise NotFoundError("such table") from error
-    if database.backend != "postgresql" or not isinstance(syntax.parse(sql, dialect(database)), exp.Query):
+    if database.backend != "postgresql" or not isinstance(syntax.parse(sql, databases.dialect(database)), exp.Query):
         return False
     with database.get_raw_connection(catalog=where.catalog, schema=where.schema) as raw:
         try:
@@ -102,8 +99,12 @@ def _checked(body: dict[str, Any]) -> databases.Namespace:
     where = databases.namespace(body.get("database_id"), catalog, schema)
     database = where.database
     require_allowed(database)
-    if not syntax.shows_its_tables(sql, dialect(database)) and not security_manager.can_access_database(database):
-        raise RefusalError("You may read only part of this database, so write a plain SELECT on the tables you have.")
+    tree = syntax.parse(sql, databases.dialect(database))
+    if not security_manager.can_access_database(database):
+        if not syntax.shows_its_tables(sql, databases.dialect(database)):
+            raise RefusalError("You may read only part of this database, so write a plain SELECT on your tables.")
+        reach.require_readable_tables(tree, where)
+        reach.require_harmless_calls(tree, database)
     if SQLScript(sql, database.db_engine_spec.engine).has_mutation():
         raise RefusalError("A Loupe token only reads, and this statement writes.")
     return where

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokens import Token, TokenType
 
@@ -42,24 +42,83 @@ def parse(sql: str, dialect: Any) -> exp.Expression:
     return trees[0]
 
 
+def parse_expression(expression: str, dialect: Any) -> exp.Expression:
+    """Return a query that selects the expression."""
+    tree = parse(f"SELECT {expression}", dialect)
+    refuse_template(tree.sql(dialect))  # Superset rewrites a clause, which undoes escapes, and then renders it again
+    return tree
+
+
 def reads_tables(expression: str, dialect: Any) -> bool:
     """Whether an expression reaches beyond the rows of the query that it is put in."""
-    sql = f"SELECT {expression}"
-    tree = parse(sql, dialect)
-    refuse_template(tree.sql(dialect))  # Superset rewrites a clause, which undoes escapes, and then renders it again
-    return not isinstance(tree, exp.Select) or tree.find(exp.Table) is not None or _has_table_keyword(sql, dialect)
+    tree = parse_expression(expression, dialect)
+    return not isinstance(tree, exp.Select) or bool(tree.find(exp.Table)) or _hides_a_table(tree, expression, dialect)
 
 
 def shows_its_tables(sql: str, dialect: Any) -> bool:
-    """Whether Superset's access check sees all that a statement reads.
+    """Whether `tables` finds all that a statement reads.
 
-    It finds no table in EXPLAIN, SHOW or `TABLE t`, and takes PostgreSQL's catalogs, such as pg_stats with its
-    samples of every table, for tables of the current schema.
+    It finds none in EXPLAIN or SHOW, and takes PostgreSQL's catalogs, such as pg_stats with its samples of every
+    table, for tables of the current schema.
     """
     tree = parse(sql, dialect)
     catalogs = [table for table in tree.find_all(exp.Table) if table.name.lower().startswith("pg_") and not table.db]
-    return isinstance(tree, exp.Query) and not catalogs and not _has_table_keyword(sql, dialect)
+    return isinstance(tree, exp.Query) and not catalogs and not _hides_a_table(tree, sql, dialect)
 
 
-def _has_table_keyword(sql: str, dialect: Any) -> bool:
-    return any(token.token_type == TokenType.TABLE for token in tokenize(sql, dialect))
+def tables(tree: exp.Expression, dialect: Any) -> list[exp.Table]:
+    """Return the references to stored tables: not those to CTEs or to functions."""
+    named = [table for table in tree.find_all(exp.Table) if isinstance(table.this, exp.Identifier | exp.Dot)]
+    return [table for table in named if table.db or _folded(table.this, dialect) not in _ctes_seen_by(table, dialect)]
+
+
+def unknown_calls(tree: exp.Expression) -> set[str]:
+    """Name the functions that sqlglot does not know, and the types that stand for a table or look one up."""
+    names = {node.sql() for node in tree.find_all(exp.ObjectIdentifier)}
+    names |= {node.sql() for node in tree.find_all(exp.DataType) if node.this == exp.DataType.Type.USERDEFINED}
+    for call in tree.find_all(exp.Func):
+        is_unknown = isinstance(call, exp.Anonymous | exp.AnonymousAggFunc)
+        parent, name = call.parent, call.name if is_unknown else call.key
+        if isinstance(parent, exp.Dot) and parent.expression is call:
+            names.add(f"{parent.this.sql()}.{name}")
+        elif isinstance(parent, exp.Table) and parent.db:
+            names.add(f"{parent.db}.{name}")
+        elif is_unknown:
+            names.add(name)
+    return {name.lower() for name in names}
+
+
+def with_limit(sql: str, dialect: Any, rows: int) -> tuple[str, int]:
+    """Return a statement and the limit to give SQL Lab with it, which takes the place of the statement's own."""
+    tree = parse(sql, dialect)
+    limit = tree.args.get("limit")
+    if limit is None and not isinstance(tree, exp.Subquery):
+        return sql, rows
+    if isinstance(limit, exp.Limit) and (plain := re.fullmatch(r"LIMIT ([1-9]\d*)", limit.sql().strip())):
+        return sql, min(int(plain[1]), rows)
+    last = [token for token in tokenize(sql, dialect) if token.token_type != TokenType.SEMICOLON][-1]
+    return f"SELECT * FROM ({sql[: last.end + 1]}) limited", rows
+
+
+def _ctes_seen_by(node: exp.Expression, dialect: Any) -> set[str]:
+    seen: list[exp.Expression] = []
+    while parent := node.parent:
+        if isinstance(parent, exp.With):
+            seen += parent.expressions[: node.index]
+        elif isinstance(parent, exp.Query) and not isinstance(node, exp.With):
+            seen += parent.ctes
+            cte, is_step = parent.parent, isinstance(parent, exp.Union) and node is parent.expression
+            if is_step and isinstance(cte, exp.CTE) and cte.parent and cte.parent.args.get("recursive"):
+                seen.append(cte)
+        node = parent
+    return {_folded(cte.args["alias"].this, dialect) for cte in seen}
+
+
+def _folded(name: exp.Expression, dialect: Any) -> str:
+    return str(Dialect.get_or_raise(dialect).normalize_identifier(name.copy()).name)
+
+
+def _hides_a_table(tree: exp.Expression, sql: str, dialect: Any) -> bool:
+    """Whether there is a `TABLE t`, or the `x IN t` of SQLite and ClickHouse."""
+    has_keyword = any(token.token_type == TokenType.TABLE for token in tokenize(sql, dialect))
+    return has_keyword or any(node.args.get("field") for node in tree.find_all(exp.In))

@@ -13,7 +13,7 @@ from sqlglot.tokens import Token
 from superset import is_feature_enabled, security_manager
 from superset.charts.schemas import ChartDataQueryContextSchema
 
-from loupe_superset import statement, syntax
+from loupe_superset import databases, syntax
 from loupe_superset.refusal import RefusalError
 
 _STAND_IN = "loupe_stand_in"
@@ -89,7 +89,7 @@ def _tokens(dataset: Any, body: dict[str, Any]) -> list[Token]:
         sql = dataset.get_query_str_extended(query.to_dict(), mutate=False).sql
     except Exception as error:
         raise RefusalError(f"Superset cannot build this dataset's query with these filters: {error}") from error
-    return syntax.tokenize(sql, statement.dialect(dataset.database))
+    return syntax.tokenize(sql, databases.dialect(dataset.database))
 
 
 def _shape(tokens: list[Token]) -> list[object]:

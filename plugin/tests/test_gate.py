@@ -67,6 +67,8 @@ def test_a_token_ends_with_its_time_or_its_account(app: Flask, account: str, sec
         ("?country=x", count()),
         ("", count(form_data={"url_params": {"country": "x"}})),
         ("", count(result_format="csv")),
+        ("", count(result_type="samples")),
+        ("", count(queries=[{"metrics": ["order_count"], "result_type": "drill_detail"}])),
         ("", count(datasource={"id": 1, "type": "query"})),
         ("", count(queries=[{"metrics": ["order_count"], "annotation_layers": []}])),
         ("", count(queries=[{"metrics": ["order_count"], "datasource": {"id": 2, "type": "table"}}])),

@@ -39,3 +39,49 @@ def test_templates_and_fragments_are_refused(sql: str) -> None:
 )
 def test_only_a_plain_query_shows_its_tables(sql: str, shows: bool) -> None:
     assert syntax.shows_its_tables(sql, "postgres") == shows
+
+
+@pytest.mark.parametrize(
+    ("sql", "names"),
+    [
+        ("WITH t AS (SELECT 1) SELECT * FROM (SELECT * FROM s.t) x, t", ["s.t"]),
+        ("WITH t AS (SELECT * FROM t) SELECT * FROM T", ["t"]),
+        ('WITH "T" AS (SELECT 1) SELECT * FROM T', ["T"]),
+        ("WITH a AS (SELECT * FROM b), b AS (SELECT * FROM a) SELECT * FROM b", ["b"]),
+        ("SELECT * FROM (WITH t AS (SELECT 1) SELECT * FROM t) x, t", ["t"]),
+        ("WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT * FROM n) SELECT * FROM n, generate_series(1, 2)", []),
+        ("WITH n AS (SELECT 1 UNION ALL SELECT * FROM n) SELECT * FROM n", ["n"]),
+    ],
+)
+def test_a_cte_hides_no_table(sql: str, names: list[str]) -> None:
+    assert [table.sql() for table in syntax.tables(syntax.parse(sql, "postgres"), "postgres")] == names
+
+
+@pytest.mark.parametrize(
+    ("sql", "names"),
+    [
+        ("SELECT SUM(a), COALESCE(b, 0)::text, date_trunc('day', c) FROM t", set()),
+        ("SELECT Peek(1), s.sum(a) FROM s.f(), g()", {"peek", "s.sum", "s.f", "g"}),
+        ("SELECT 1::regclass, NULL::s.t", {"regclass", "s.t"}),
+    ],
+)
+def test_calls_that_could_read_anything_are_named(sql: str, names: set[str]) -> None:
+    assert syntax.unknown_calls(syntax.parse(sql, "postgres")) == names
+
+
+def test_a_table_after_in_is_found() -> None:
+    assert syntax.reads_tables("MAX(x IN t)", "sqlite")
+    assert not syntax.shows_its_tables("SELECT 1 IN t", "sqlite")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "want"),
+    [
+        ("postgres", "SELECT 1 LIMIT 900", ("SELECT 1 LIMIT 900", 50)),
+        ("mysql", "SELECT 1 LIMIT 2, 3", ("SELECT 1 LIMIT 2, 3", 3)),
+        ("tsql", "SELECT TOP 3 a FROM t", ("SELECT TOP 3 a FROM t", 3)),
+        ("clickhouse", "SELECT a FROM t LIMIT 1 BY a;", ("SELECT * FROM (SELECT a FROM t LIMIT 1 BY a) limited", 50)),
+    ],
+)
+def test_only_a_plain_limit_is_left_to_superset(dialect: str, sql: str, want: tuple[str, int]) -> None:
+    assert syntax.with_limit(sql, dialect, 50) == want

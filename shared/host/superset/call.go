@@ -150,6 +150,12 @@ func (r reply) number(header string) int {
 	return n
 }
 
+// isFull reports whether so many rows are the most that this Superset returns, so that there may be more.
+func (r reply) isFull(rows int) bool {
+	most := r.number("X-Loupe-Max-Rows")
+	return most > 0 && rows >= most
+}
+
 func decode(body []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()

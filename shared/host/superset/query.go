@@ -34,8 +34,6 @@ func (s session) Query(ctx context.Context, query host.Query) (host.Result, erro
 	body := object{
 		"datasource": object{"id": query.Dataset.ID, "type": "table"},
 		"queries":    []object{asked},
-		// Superset's cache is shared, and its key can miss what tells two users' rows apart, such as impersonation.
-		"force": true,
 		// "full" here would turn into a background job under GLOBAL_ASYNC_QUERIES. The query itself asks for it.
 		"result_type":   "results",
 		"result_format": "json",
@@ -46,7 +44,7 @@ func (s session) Query(ctx context.Context, query host.Query) (host.Result, erro
 		if err != nil {
 			return host.Result{}, err
 		}
-		return envelope.Result[0].result(query, r.number("X-Loupe-Max-Rows"))
+		return envelope.Result[0].result(query, r)
 	})
 }
 
@@ -129,7 +127,7 @@ func columnNamed(dataset host.Dataset, name any) host.Column {
 	return host.Column{}
 }
 
-func (d chartData) result(query host.Query, maxRows int) (host.Result, error) {
+func (d chartData) result(query host.Query, r reply) (host.Result, error) {
 	var labels []string
 	for _, dimension := range query.GroupBy {
 		labels = append(labels, dimension.Label)
@@ -150,7 +148,7 @@ func (d chartData) result(query host.Query, maxRows int) (host.Result, error) {
 		return host.Result{}, err
 	}
 	result := rows.Result(strings.TrimRight(d.Query, "; \n"), labels)
-	result.Truncated = result.Truncated || maxRows > 0 && len(d.Data) >= maxRows
+	result.Truncated = result.Truncated || r.isFull(len(d.Data))
 	for _, filter := range query.Filters {
 		if slices.ContainsFunc(d.Rejected, func(r struct{ Column string }) bool { return r.Column == nameOf(filter.Col) }) {
 			result.Rejected = append(result.Rejected, filter)

@@ -30,7 +30,6 @@ type labResult struct {
 	}
 	Data                []json.RawMessage
 	DisplayLimitReached bool
-	Query               struct{ LimitingFactor string }
 }
 
 // Execute uses SQL Lab, so the statement is in the user's query history. The bridge fills in the default schema,
@@ -40,14 +39,14 @@ func (s session) Execute(ctx context.Context, statement host.Statement) (host.Re
 		body := statementObject(statement)
 		body["client_id"], body["queryLimit"] = id, statement.Limits.Rows+1
 		var lab labResult
-		_, err := s.do(ctx, call{path: "/api/v1/sqllab/execute/", body: body}, &lab)
+		r, err := s.do(ctx, call{path: "/api/v1/sqllab/execute/", body: body}, &lab)
 		if err == nil && lab.Status != "success" {
 			lab, err = s.await(ctx, id)
 		}
 		if err != nil {
 			return host.Result{}, err
 		}
-		return lab.result(statement)
+		return lab.result(statement, r)
 	})
 }
 
@@ -88,7 +87,7 @@ func (s session) await(ctx context.Context, id string) (lab labResult, err error
 }
 
 // result shows the statement as it was written. Superset's form of it differs by a LIMIT that is one too high.
-func (lab labResult) result(statement host.Statement) (host.Result, error) {
+func (lab labResult) result(statement host.Statement, r reply) (host.Result, error) {
 	keys, names := make([]string, len(lab.Columns)), make([]string, len(lab.Columns))
 	for i, column := range lab.Columns {
 		keys[i], names[i] = column.Name, column.Name
@@ -108,7 +107,7 @@ func (lab labResult) result(statement host.Statement) (host.Result, error) {
 		return host.Result{}, err
 	}
 	result := rows.Result(statement.SQL, names)
-	result.Truncated = result.Truncated || lab.DisplayLimitReached || lab.Query.LimitingFactor == "DROPDOWN"
+	result.Truncated = result.Truncated || lab.DisplayLimitReached || r.isFull(len(lab.Data))
 	return result, nil
 }
 

@@ -174,7 +174,7 @@ func TestSupersetsOwnRowLimitsCountAsTruncation(t *testing.T) {
 		}
 	}
 	for sign, want := range map[string]bool{
-		`"displayLimitReached":true`: true, `"query":{"limitingFactor":"DROPDOWN"}`: true, `"query":{"limitingFactor":"QUERY"}`: false,
+		`"displayLimitReached":true`: true, `"data":[{},{}]`: true, `"data":[{}]`: false,
 	} {
 		if result, err := answering(`{"status":"success",`+sign+`}`).Execute(t.Context(), someSQL); err != nil || result.Truncated != want {
 			t.Errorf("%s gave %+v, %v", sign, result, err)
