@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	groupWords  = phrasesOf("by, per, each, every, across, group by, which, list, name")
+	groupWords  = phrasesOf("by, down by, per, each, every, across, group by, which, list, name")
 	listWords   = phrasesOf("which, what, list, name")
 	descending  = phrasesOf("top, best, highest, most, largest, biggest, greatest, longest, leading")
 	ascending   = phrasesOf("bottom, worst, lowest, least, fewest, smallest, shortest")

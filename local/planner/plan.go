@@ -10,7 +10,7 @@ import (
 
 var fillers = phrasesOf(`the, a, an, of, in, on, at, for, from, to, with, and, is, are, was, were, be, been, do, does, did, has, have, had,
 	what, whats, that, where, whose, there, we, who, our, show us, give us, tell us, me, my, i, you, can, could, please, show, give, tell, get, got, find, see, want,
-	all, overall, altogether, in total, during, only, just, data, broken down, breakdown, break down, grouped, split, placed, made, make, via, using`)
+	all, overall, altogether, in total, during, only, just, data, broken down, breakdown, break down, break, here, on this page, on this dashboard, grouped, split, placed, made, make, via, using`)
 
 // plan is one reading of a question.
 type plan struct {

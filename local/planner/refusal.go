@@ -77,7 +77,7 @@ func (p *plan) examples() (examples []string) {
 	if i := slices.IndexFunc(p.base.Metrics, func(m page.FieldOutline) bool { return m.Name != "count" }); i >= 0 {
 		measure = spoken(p.base.Metrics[i].Name)
 	}
-	for _, example := range []string{countTitle(name) + " by " + grouping, "top 5 " + grouping + " by " + measure, measure + " by month", measure} {
+	for _, example := range []string{countTitle(name) + " by " + grouping, "top five " + grouping + " by " + measure, measure + " by month", measure} {
 		if !strings.HasSuffix(example, " ") && !strings.Contains(example, "  ") && read(questionOf(example), p.vocabulary).understood() && len(examples) < 3 {
 			examples = append(examples, escape(example))
 		}

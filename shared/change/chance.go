@@ -100,37 +100,49 @@ func standardised(difference, variance float64) float64 {
 func (c Comparison) score(test test) [][]Part {
 	change := c.Change()
 	scored := make([][]Part, len(c.Dimensions))
-	var leader Part
 	for d, dimension := range c.Dimensions {
 		tries := float64(len(c.tests()) * len(c.Dimensions) * len(dimension.Segments))
 		bar := math.Sqrt2 * math.Erfcinv(falseAlarms/tries)
 		for _, segment := range dimension.Segments {
 			z, effect := test(segment.Pair, c.Total)
-			part := Part{Segment: segment, Dimension: dimension.Name, Excess: over(effect, change), strength: z / math.Copysign(bar, change)}
-			if scored[d] = append(scored[d], part); part.merit() > leader.merit() {
-				leader = part
-			}
+			scored[d] = append(scored[d], Part{
+				Segment: segment, Dimension: dimension.Name, Share: over(c.Split(segment.Pair).Contribution, change),
+				Excess: over(effect, change), strength: z / math.Copysign(bar, change),
+			})
 		}
 	}
-	scale := c.dispersion(test, scored, leader)
+	// Beside one segment that moved against the change, all the others seem to have caused it.
+	const clearly = 1.15
+	var with, against float64
+	for _, part := range slices.Concat(scored...) {
+		with, against = max(with, part.strength), max(against, -part.merit())
+	}
+	if against > clearly*with {
+		rescale(scored, -1)
+	}
+	rescale(scored, c.dispersion(test, scored))
+	return scored
+}
+
+func rescale(scored [][]Part, by float64) {
 	for _, parts := range scored {
 		for s := range parts {
-			parts[s].strength /= scale
+			parts[s].strength /= by
 		}
 	}
-	return scored
 }
 
 // dispersion is how many standard errors an ordinary segment moves. That is 1 where rows are independent
 // events, more where segments drift, and much less in a table with a fixed row for each day and segment.
 // It is read from the larger segments, without the leader and what echoes it, such as its country's region.
-func (c Comparison) dispersion(test test, scored [][]Part, leader Part) float64 {
+func (c Comparison) dispersion(test test, scored [][]Part) float64 {
 	const mostOfEach, normalMedian, medianError, least = 12, 0.6745, 1.17, 0.01
 	var sizes []float64
 	var free int
+	leader := slices.MinFunc(append(slices.Concat(scored...), Part{}), byMerit)
 	for d, parts := range scored {
 		total, parts := c.Total, slices.Clone(parts)
-		if best := slices.MinFunc(parts, byMerit); best.Excess > 0.7*leader.Excess && best.strength > leader.strength/2 {
+		if best := slices.MinFunc(parts, byMerit); math.Abs(best.Excess) > 0.7*math.Abs(leader.Excess) && best.strength > leader.strength/2 {
 			total, parts = total.less(best.Pair), slices.DeleteFunc(parts, func(p Part) bool { return p.Pair == best.Pair })
 		}
 		if c.Dimensions[d].Partial || len(parts) < 2 {

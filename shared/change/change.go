@@ -4,6 +4,7 @@ package change
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -72,7 +73,7 @@ type Comparison struct {
 // Change is the metric after, less the metric before.
 func (c Comparison) Change() float64 { return c.Split(c.Total).Contribution }
 
-// Split is what some rows add to the change. Over a dimension, each field adds up to the total's.
+// Split is what some rows add to the change. Over a dimension, contributions add up to the change.
 type Split struct {
 	Contribution float64
 	// A Ratio's contribution has two parts: the rows' weight changed, and their own ratio changed.
@@ -110,25 +111,29 @@ func (c Comparison) Others(parts []Part) Pair {
 type Part struct {
 	Segment
 	Dimension string
+	Share     float64 // its contribution, over the change
 	// Excess is the share of the change that would not have happened had the segment moved as the rest did.
 	Excess float64
-	// strength is 1 where chance is ruled out, and negative for a segment that moved against the change.
+	// strength is 1 where chance is ruled out, and negative for a segment that moved the other way from the leading one.
 	strength float64
 }
 
 // mostOf is the Excess from which one segment is the cause.
 const mostOf = 0.6
 
-// StandsOut is true of a segment that moved unlike the rest, with the change, by more than chance.
+// StandsOut is true of a segment that moved unlike the rest by more than chance: against the change, if Excess is negative.
 func (p Part) StandsOut() bool { return p.strength >= 1 }
 
 // IsCause is true of a segment that stands out and accounts for most of the change.
 func (p Part) IsCause() bool { return p.StandsOut() && p.Excess >= mostOf }
 
 // merit keeps a small segment with a sure but slight effect from outranking one that moved the total.
-func (p Part) merit() float64 { return p.strength * min(1, max(p.Excess, -p.Excess)/mostOf) }
+func (p Part) merit() float64 { return p.strength * min(1, math.Abs(p.Excess)/mostOf) }
 
-func byMerit(a, b Part) int { return cmp.Compare(b.merit(), a.merit()) }
+// byMerit breaks ties by share: of two segments that traded weight, each is as good a cause as the other.
+func byMerit(a, b Part) int {
+	return cmp.Or(cmp.Compare(float32(b.merit()), float32(a.merit())), cmp.Compare(b.Share, a.Share))
+}
 
 // Rank returns each dimension's segments, with the likeliest cause first in each and overall. It leaves out
 // a dimension with one value, and one that only renames the sides, since neither explains anything.

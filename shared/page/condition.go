@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -141,7 +142,11 @@ func digestOf(value any) string {
 	}
 	texts := make([]string, len(values))
 	for i, value := range values {
-		texts[i] = fmt.Sprintf("%#v", value)
+		if text, isText := value.(string); isText {
+			texts[i] = strconv.Itoa(len(text)) + `"` + text
+		} else {
+			texts[i] = fmt.Sprintf("%T %#[1]v", value)
+		}
 	}
 	slices.Sort(texts)
 	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))

@@ -113,8 +113,7 @@ type report struct {
 func (r report) rows(parts []change.Part, count int) (rows [][]any) {
 	parts = slices.Clone(parts)
 	if r.Kind != change.Opaque {
-		size := func(p change.Part) float64 { return math.Abs(r.Split(p.Pair).Contribution) }
-		slices.SortStableFunc(parts[1:], func(a, b change.Part) int { return cmp.Compare(size(b), size(a)) })
+		slices.SortStableFunc(parts[1:], func(a, b change.Part) int { return cmp.Compare(math.Abs(b.Share), math.Abs(a.Share)) })
 	}
 	if len(parts) > count+1 {
 		parts = parts[:count]
@@ -142,7 +141,8 @@ func (r report) row(dimension, segment any, pair change.Pair) []any {
 	return []any{
 		dimension, segment, when(hasBefore, r.tidy(before)), when(hasAfter, r.tidy(after)),
 		when(hasBefore && hasAfter && r.tidy(before) != 0, rounded((after-before)/math.Abs(before), 6)),
-		r.tidy(split.Contribution), when(whole != 0, rounded(split.Contribution/whole, 6)), r.tidy(split.Mix), r.tidy(split.Rate),
+		r.tidy(split.Contribution), when(whole != 0, rounded(split.Contribution/whole, 6)),
+		when(dimension != nil, r.tidy(split.Mix)), when(dimension != nil, r.tidy(split.Rate)), // the total's split depends on the dimension
 	}
 }
 
@@ -159,7 +159,10 @@ func (r report) tidy(value float64) float64 {
 
 func rounded(value float64, decimals int) float64 {
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', decimals, 64), 64) // just written
-	return value + 0                                                                 // not -0
+	if value == 0 {
+		return 0 // not -0
+	}
+	return value
 }
 
 func (r report) conclude(ranked [][]change.Part) (verdict, finding string) {
@@ -178,7 +181,7 @@ func (r report) conclude(ranked [][]change.Part) (verdict, finding string) {
 	}
 	first := ranked[0][0]
 	split := r.Split(first.Pair)
-	share := fmt.Sprintf("%.0f%% of the change", 100*split.Contribution/r.Change())
+	share := fmt.Sprintf("%.0f%% of the change", 100*first.Share)
 	if r.Kind == change.Ratio && math.Abs(split.Mix) > math.Abs(split.Rate) {
 		share += ", mostly because its weight changed (mix)"
 	} else if r.Kind == change.Ratio {
@@ -187,6 +190,8 @@ func (r report) conclude(ranked [][]change.Part) (verdict, finding string) {
 	switch {
 	case first.IsCause():
 		return SingleCause, fmt.Sprintf("One segment moved unlike the rest: %s accounts for %s.", nameOf(first), share)
+	case first.StandsOut() && first.Excess < 0:
+		return NoSingleCause, fmt.Sprintf("There is no single cause. The segment that stands out most is %s, which moved against the change and hides some of it.", nameOf(first))
 	case first.StandsOut():
 		return NoSingleCause, fmt.Sprintf("There is no single cause. The segment that stands out most is %s, with %s, but the rest moved too.", nameOf(first), share)
 	}

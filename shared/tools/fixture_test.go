@@ -97,7 +97,7 @@ func catalog(t testing.TB) embedded.Catalog {
 	}
 }
 
-// superset adds to the embedded host what only Superset has: virtual datasets, calculated columns and row-level security.
+// superset adds to the embedded host what only Superset has: virtual datasets, calculated columns, Explore and row-level security.
 type superset struct {
 	host.Session
 	noRawSQL string
@@ -122,6 +122,7 @@ func (s *superset) Columns(ctx context.Context, in host.Namespace, table string)
 func (s *superset) Dataset(ctx context.Context, ref string) (host.Dataset, error) {
 	dataset, err := s.Session.Dataset(ctx, ref)
 	dataset.SQL, dataset.Database.NoRawSQL, dataset.Columns = virtualSQL[dataset.Name], s.noRawSQL, slices.Clone(dataset.Columns)
+	dataset.Database.NoExplore = false
 	for i, column := range dataset.Columns {
 		dataset.Columns[i].Expression = calculatedSQL[column.Name]
 	}

@@ -54,6 +54,7 @@ func Run(t *testing.T, subject Subject) {
 	t.Run("cuts results at their limits", s.limits)
 	t.Run("keeps values exact", s.values)
 	t.Run("says Invalid for a query that fails", s.failures)
+	t.Run("gives what explaining a change needs", s.explaining)
 	t.Run("stops a query when its context ends", s.cancellation)
 }
 

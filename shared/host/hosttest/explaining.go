@@ -1,0 +1,40 @@
+package hosttest
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/superset-loupe/loupe/shared/host"
+	"github.com/superset-loupe/loupe/shared/tools"
+)
+
+func (s suite) explain(t *testing.T, arguments string) (table tools.Table) {
+	t.Helper()
+	box := must(tools.NewBox(tools.Options{Tools: tools.Builtin()}))(t)
+	outcome := box.Plan(t.Context(), &tools.Scope{Host: s.session, Limits: host.Limits{Rows: 40, Bytes: roomy.Bytes}}, "explain_change", arguments).Run(t.Context())
+	if outcome.Failed || json.Unmarshal(outcome.Display, &table) != nil {
+		t.Fatal(outcome.Text)
+	}
+	if len(table.Notes) != 1 || !strings.HasPrefix(table.Notes[0], "Examined") {
+		t.Errorf("notes on sound data: %q", table.Notes)
+	}
+	return table
+}
+
+// explaining runs explain_change, whose sums of products and cut dimensions ask more of a host than a chart does.
+func (s suite) explaining(t *testing.T) {
+	sides := func(metric, where string) string {
+		side := func(since, until string) string {
+			return "(SELECT " + metric + " FROM orders WHERE order_date >= '" + since + "' AND order_date < '" + until + "'" + where + ")"
+		}
+		return side("2026-07-01", "2026-08-01") + ", " + side("2026-08-01", "2026-09-01")
+	}
+	sum := s.explain(t, `{"dataset":"orders","metric":"revenue","after":"2026-08","dimensions":["is_gift","payment_method","product_id"]}`)
+	sameRows(t, [][]any{sum.Rows[1][:4]}, s.oracle(t, "SELECT 'payment_method', 'Wallet', "+sides("SUM(amount)", " AND payment_method = 'Wallet'")))
+	ratio := s.explain(t, `{"dataset":"orders","metric":"average_order_value","after":"2026-08","dimensions":["coupon"]}`)
+	sameRows(t, [][]any{ratio.Rows[0][2:4]}, s.oracle(t, "SELECT "+sides("ROUND(CAST(AVG(amount) AS NUMERIC), 7)", "")))
+	if sum.Verdict != tools.SingleCause || ratio.Verdict != tools.NoSingleCause {
+		t.Errorf("revenue: %s\naverage order value: %s", sum.Finding, ratio.Finding)
+	}
+}
