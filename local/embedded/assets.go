@@ -24,7 +24,13 @@ type entry struct {
 	notes *host.Dataset // nil when the catalog says nothing
 }
 
-// entries derives each id from the table's name, so that it outlives restarts and other tables.
+// listing is the entries of some tables.
+type listing struct {
+	tables  []table
+	entries []entry
+}
+
+// entries derives each id from the table's name, so that it outlives restarts and other tables. The result is shared.
 func (s session) entries(ctx context.Context) ([]entry, error) {
 	if s.refusal != nil {
 		return nil, s.refusal
@@ -32,6 +38,9 @@ func (s session) entries(ctx context.Context) ([]entry, error) {
 	tables, err := s.engine.tables(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if last := s.listed.Load(); last != nil && slices.Equal(last.tables, tables) {
+		return last.entries, nil
 	}
 	home := s.engine.describe().DefaultSchema
 	entries, taken := make([]entry, len(tables)), make(map[int]bool, len(tables))
@@ -47,6 +56,7 @@ func (s session) entries(ctx context.Context) ([]entry, error) {
 		}
 		entries[i], taken[e.id] = e, true
 	}
+	s.listed.Store(&listing{tables, entries})
 	return entries, nil
 }
 

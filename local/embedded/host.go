@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/superset-loupe/loupe/shared/chat"
@@ -50,6 +51,7 @@ type Host struct {
 	accounts []account
 	catalog  Catalog
 	now      func() time.Time
+	listed   atomic.Pointer[listing]
 }
 
 var urlScheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9]*)(?:\+\w+)?://`)

@@ -18,15 +18,13 @@ import (
 	"github.com/superset-loupe/loupe/shared/host"
 )
 
-const (
-	mostIdle  = 8
-	mostFacts = 20_000
-)
+const mostIdle = 8
 
 // sqliteFile is the SQLite engine. Each running statement has a connection to itself.
 type sqliteFile struct {
-	shown string // the path as it was given
-	path  string
+	shown  string // the path as it was given
+	path   string
+	memory memory
 
 	mu     sync.Mutex
 	idle   []*connection
@@ -35,10 +33,8 @@ type sqliteFile struct {
 
 type connection struct {
 	*sqlite.Conn
-	file    fs.FileInfo
-	once    bool // it would not see changes, so it is not used again
-	version any  // of the data that facts describe
-	facts   map[string][][]any
+	file fs.FileInfo
+	once bool // it would not see changes, so it is not used again
 }
 
 func openSQLite(ctx context.Context, path string) (engine, error) {
@@ -46,7 +42,7 @@ func openSQLite(ctx context.Context, path string) (engine, error) {
 	if err != nil {
 		return nil, chat.Errorf(chat.Unavailable, "The database %s cannot be found: %v.", path, err)
 	}
-	f := &sqliteFile{shown: path, path: absolute}
+	f := &sqliteFile{shown: path, path: absolute, memory: memory{turn: make(chan struct{}, 1)}}
 	tables, err := f.tables(ctx)
 	if err == nil && len(tables) == 0 {
 		err = f.unusable("has no tables. Check that it is the right file")
@@ -87,25 +83,19 @@ func (f *sqliteFile) validate(ctx context.Context, statement host.Statement) err
 
 const touchSchema = "SELECT 1 FROM sqlite_schema LIMIT 0"
 
-// facts returns the rows of a query about the database, which are remembered until anyone changes it.
-func (f *sqliteFile) facts(ctx context.Context, sql string) (rows [][]any, err error) {
+// rows runs a query of our own, whose result has no limit.
+func (f *sqliteFile) rows(ctx context.Context, sql string) (rows [][]any, err error) {
 	err = f.with(ctx, func(c *connection) error {
-		version, err := c.all(ctx, "PRAGMA data_version")
-		if err != nil {
-			return err
-		}
-		if c.version != version[0][0] || len(c.facts) > mostFacts {
-			c.version, c.facts = version[0][0], map[string][][]any{}
-		}
-		var known bool
-		if rows, known = c.facts[sql]; !known {
-			if rows, err = c.all(ctx, sql); err == nil {
-				c.facts[sql] = rows
-			}
-		}
+		rows, err = c.all(ctx, sql)
 		return err
 	})
 	return rows, err
+}
+
+// reads is true while the connection sees what the file holds. A file copied over the old one may have the
+// same change counter, which is all that SQLite looks at.
+func (c *connection) reads(file fs.FileInfo) bool {
+	return !c.once && os.SameFile(c.file, file) && c.file.ModTime().Equal(file.ModTime())
 }
 
 func (c *connection) all(ctx context.Context, sql string) (rows [][]any, err error) {
@@ -125,8 +115,7 @@ func (f *sqliteFile) with(ctx context.Context, use func(*connection) error) erro
 	return f.explain(err)
 }
 
-// take looks at the file every time, so that one that was replaced is opened anew.
-func (f *sqliteFile) take(ctx context.Context) (*connection, error) {
+func (f *sqliteFile) stat() (fs.FileInfo, error) {
 	file, err := os.Stat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -139,6 +128,15 @@ func (f *sqliteFile) take(ctx context.Context) (*connection, error) {
 		return nil, f.unusable("is not a regular file. Save the database to a file first")
 	case file.Size() == 0:
 		return nil, f.unusable("is an empty file. Check that it was written or copied in full")
+	}
+	return file, nil
+}
+
+// take looks at the file every time, so that one that was replaced is opened anew.
+func (f *sqliteFile) take(ctx context.Context) (*connection, error) {
+	file, err := f.stat()
+	if err != nil {
+		return nil, err
 	}
 	if c := f.reuse(file); c != nil {
 		return c, nil
@@ -185,8 +183,7 @@ func (f *sqliteFile) reuse(file fs.FileInfo) *connection {
 	for len(f.idle) > 0 {
 		c := f.idle[len(f.idle)-1]
 		f.idle = f.idle[:len(f.idle)-1]
-		// A file copied over the old one may have the same change counter, which is all that SQLite looks at.
-		if os.SameFile(c.file, file) && c.file.ModTime().Equal(file.ModTime()) {
+		if c.reads(file) {
 			return c
 		}
 		c.Close()
@@ -205,6 +202,10 @@ func (f *sqliteFile) release(c *connection) {
 }
 
 func (f *sqliteFile) close() {
+	f.memory.turn <- struct{}{}
+	f.memory.forget()
+	<-f.memory.turn
+
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, c := range f.idle {

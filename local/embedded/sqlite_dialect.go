@@ -30,11 +30,15 @@ func (*sqliteFile) truncate(sql, grain string) string {
 	return strings.ReplaceAll(sqliteGrains[grain], "@", sql)
 }
 
-// clock looks at every value, because one stored in another form would silently fall out of a range.
-// Plain dates and plain times compare as they are, which lets an index serve.
 func (f *sqliteFile) clock(ctx context.Context, from, expression string) (clock, error) {
+	return remember(ctx, f, [2]string{from, expression}, func() (clock, error) { return f.readClock(ctx, from, expression) })
+}
+
+// readClock looks at every value, because one stored in another form would silently fall out of a range.
+// Plain dates and plain times compare as they are, which lets an index serve.
+func (f *sqliteFile) readClock(ctx context.Context, from, expression string) (clock, error) {
 	ask := func(pattern string) ([][]any, error) {
-		return f.facts(ctx, strings.NewReplacer("@", expression, "#", from).Replace(pattern))
+		return f.rows(ctx, strings.NewReplacer("@", expression, "#", from).Replace(pattern))
 	}
 	full := func(t time.Time) string { return quote(t.UTC().Format("2006-01-02 15:04:05.999")) }
 	short := func(t time.Time) string { return quote(text(host.Value(t.UTC()))) }

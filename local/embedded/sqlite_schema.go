@@ -36,17 +36,24 @@ var (
 func (f *sqliteFile) schemas(context.Context) ([]string, error) { return []string{"main"}, nil }
 
 func (f *sqliteFile) tables(ctx context.Context) ([]table, error) {
-	rows, err := f.facts(ctx, `SELECT name FROM sqlite_schema
-		WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
-	tables := make([]table, len(rows))
-	for i, row := range rows {
-		tables[i] = table{schema: "main", name: text(row[0])}
-	}
-	return tables, err
+	const names = `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`
+	return remember(ctx, f, names, func() ([]table, error) {
+		rows, err := f.rows(ctx, names)
+		tables := make([]table, len(rows))
+		for i, row := range rows {
+			tables[i] = table{schema: "main", name: text(row[0])}
+		}
+		return tables, err
+	})
 }
 
 func (f *sqliteFile) columns(ctx context.Context, of table) ([]host.Column, error) {
-	rows, err := f.facts(ctx, fmt.Sprintf(`WITH single AS MATERIALIZED (SELECT * FROM pragma_foreign_key_list(%[1]s) GROUP BY id HAVING COUNT(*) = 1)
+	columns, err := remember(ctx, f, of, func() ([]host.Column, error) { return f.readColumns(ctx, of) })
+	return slices.Clone(columns), err
+}
+
+func (f *sqliteFile) readColumns(ctx context.Context, of table) ([]host.Column, error) {
+	rows, err := f.rows(ctx, fmt.Sprintf(`WITH single AS MATERIALIZED (SELECT * FROM pragma_foreign_key_list(%[1]s) GROUP BY id HAVING COUNT(*) = 1)
 		SELECT c.name, c.type, c.pk > 0, (
 			SELECT k."table" || '.' || COALESCE(k."to", (SELECT p.name FROM pragma_table_info(k."table") p WHERE p.pk = 1))
 			FROM single k WHERE k."from" = c.name COLLATE NOCASE)
@@ -79,7 +86,7 @@ func (f *sqliteFile) sample(ctx context.Context, of table, columns []host.Column
 	for i, c := range columns {
 		terms[i] = fmt.Sprintf("iif(typeof(%[1]s) IN ('text', 'blob'), substr(%[1]s, 1, 20), %[1]s)", identifier(c.Name))
 	}
-	rows, err := f.facts(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(terms, ", "), identifier(of.name), sampleRows))
+	rows, err := f.rows(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(terms, ", "), identifier(of.name), sampleRows))
 	if err != nil {
 		return nil
 	}
