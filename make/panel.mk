@@ -4,7 +4,7 @@ PANEL_BUNDLE := plugin/loupe_superset/static/loupe.js
 PANEL_SOURCES := $(shell find plugin/panel/src -type f -not -name '*.test.*') plugin/package.json plugin/tsconfig.json
 PANEL_NPM := npm --prefix plugin --silent
 
-.PHONY: lint-panel test-panel test-formats test-browser chromium-ready
+.PHONY: lint-panel test-panel test-formats test-browser bench-panel chromium-ready browser-ready
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	npm --prefix $* --loglevel error ci
@@ -25,13 +25,19 @@ test-panel: $(PANEL_BUNDLE)
 
 test-formats: $(PANEL_MODULES) plugin/panel/formats/node_modules/.package-lock.json ## Check the client tool formats against their projects' types
 	mkdir -p $(CACHE)/codex
-	CODEX_HOME=$(CACHE)/codex npm --prefix plugin/panel/formats --silent test
+	CODEX_HOME=$(CACHE)/codex COPILOTKIT_TELEMETRY_DISABLED=true npm --prefix plugin/panel/formats --silent test
 
 chromium-ready:
 	@if [ -z "$${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then \
 		[ "$$(id -u)" = 0 ] || { echo "Install Chromium (apt-get install chromium), or set CHROMIUM to a browser's path."; exit 1; }; \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-inter; fi
 
-test-browser: build superset-ready chromium-ready ## Test the panel in Chromium, on the demo and on a real Superset
+browser-ready: build chromium-ready
 	go build -tags browser -o $(CACHE)/bin/scripted-model ./plugin/panel/browser/model
+
+test-browser: browser-ready superset-ready ## Test the panel in Chromium, on the demo and on a real Superset
 	$(WITH_SUPERSET) $(PANEL_NPM) run test:browser -- $(ARGS)
+
+bench: bench-panel
+bench-panel: browser-ready ## Time the panel in Chromium
+	$(PANEL_NPM) run bench

@@ -14,7 +14,7 @@ export interface ClientToolAnnotations {
 
 /** One call of a tool. Loupe's panel passes it; another caller may not. */
 export interface ClientToolCall {
-  /** Offers Undo beside the step. If `undo` throws, the user sees the message. */
+  /** Offers Undo beside the step, over the `message` of the tool's result. If `undo` throws, the user sees the message. */
   onUndo(undo: () => unknown): void;
 }
 

@@ -40,7 +40,11 @@ test('ignored and unconfirmed filters stand out', async ({ page, panel }) => {
   await expect(panel.answer.locator('.tags .warning')).toHaveText('Not confirmed Country: Germany');
 });
 
-test('a page that is left out reaches the model neither as context nor through tools', async ({ page, panel, model }) => {
+test('a page that is left out reaches the model neither as context nor through tools', async ({
+  page,
+  panel,
+  model,
+}) => {
   await choose(page, 'Country', 'Germany');
   await panel.context.getByRole('switch').uncheck();
   await panel.ask('Hello', [say('Hello.')]);
@@ -124,7 +128,8 @@ test('threads can be reopened, renamed, archived and deleted', async ({ page, pa
 
 test('the keyboard opens, resizes and closes the panel, and the page makes room', async ({ page, panel }) => {
   await panel.expectAccessible();
-  const rightEdge = async (): Promise<number> => chart(page, 'Revenue by month').evaluate((box) => box.getBoundingClientRect().right);
+  const rightEdge = async (): Promise<number> =>
+    chart(page, 'Revenue by month').evaluate((box) => box.getBoundingClientRect().right);
   const grip = page.getByRole('separator', { name: 'Panel width' });
   const before = await rightEdge();
   expect(before).toBeLessThan(1440 - 440);

@@ -44,13 +44,30 @@ const MANY: Display = {
 
 test.beforeEach(({ panel }) => panel.ask('Start a thread', [say('Started.')]));
 
-test('a traced figure leads to its cell, even in an earlier page, and an untraced one is marked', async ({ page, panel }) => {
+test('a traced figure leads to its cell, even in an earlier page, and an untraced one is marked', async ({
+  page,
+  panel,
+}) => {
   const figures = [
-    { text: '4,200', found: true, source: { kind: 'cell', description: 'amount of Row 420', cells: [{ call_id: 'a', row: 420, column: 1 }] } },
-    { text: '1.2M', found: true, source: { kind: 'total', description: 'The sum of amount', cells: [{ call_id: 'a', column: 1 }] } },
-    { text: '17%', found: false },
+    {
+      text: '4,200',
+      at: 8,
+      found: true,
+      source: { kind: 'cell', description: 'amount of Row 420', cells: [{ call_id: 'a', row: 420, column: 1 }] },
+    },
+    {
+      text: '1.2M',
+      at: 19,
+      found: true,
+      source: { kind: 'total', description: 'The sum of amount', cells: [{ call_id: 'a', column: 1 }] },
+    },
+    { text: '17%', at: 28, found: false },
   ];
-  await store(page, exchange('It is **4,200** of 1.2M, up 17%.', { figures }), exchange('Rows.', { tool_calls: [step('a', MANY)] }));
+  await store(
+    page,
+    exchange('It is **4,200** of 1.2M, up 17%.', { figures }),
+    exchange('Rows.', { tool_calls: [step('a', MANY)] }),
+  );
   await expect(panel.answer.locator('.untraced')).toHaveText('17%');
   await expect(panel.answer).toContainText('1 figure not traced');
   await panel.button('4,200, show its source').click();
@@ -65,12 +82,23 @@ test('a traced figure leads to its cell, even in an earlier page, and an untrace
 });
 
 test('charts, choices, verified queries and unknown kinds are shown', async ({ page, panel, model }) => {
-  const table = { columns: ['month', 'sales'], rows: [['2026-01-01', 3], ['2026-02-01', 5], ['2026-03-01', 4]] };
+  const table = {
+    columns: ['month', 'sales'],
+    rows: [
+      ['2026-01-01', 3],
+      ['2026-02-01', 5],
+      ['2026-03-01', 4],
+    ],
+  };
   const charts = ['line', 'bar', 'area', 'scatter', 'pie', 'sunburst'].map((type) =>
     step(type, { ...table, kind: 'chart', chart_type: type, title: type, x: 'month', y: ['sales'] }),
   );
   const others = [
-    step('verified', { ...table, kind: 'sql_result', verified: { name: 'monthly_sales', question: 'Sales by month?' } }),
+    step('verified', {
+      ...table,
+      kind: 'sql_result',
+      verified: { name: 'monthly_sales', question: 'Sales by month?' },
+    }),
     step('novel', { kind: 'from_a_newer_server', columns: ['novel'], rows: [['value']] }),
     step('choices', { kind: 'choices', question: 'Which one?', choices: ['Gross', 'Net'] }),
   ];
@@ -93,8 +121,13 @@ test('charts, choices, verified queries and unknown kinds are shown', async ({ p
   await expect(panel.button('Gross')).toBeDisabled();
 });
 
-test('in a thread of 200 messages a new answer touches no old one, and 500 rows are drawn as they are reached', async ({ page, panel }) => {
-  const old = Array.from({ length: 100 }, (_, at) => exchange(`Answer **${at}**\n\n- one\n- two`, { tool_calls: [step(`s${at}`, MANY)] }));
+test('in a thread of 200 messages a new answer touches no old one, and 500 rows are drawn as they are reached', async ({
+  page,
+  panel,
+}) => {
+  const old = Array.from({ length: 100 }, (_, at) =>
+    exchange(`Answer **${at}**\n\n- one\n- two`, { tool_calls: [step(`s${at}`, MANY)] }),
+  );
   await store(page, old.flat());
   await expect(panel.answer).toContainText('Answer 99');
   await expect(panel.answer).toBeInViewport();

@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { chart, choose, revenue, test } from './demo';
 import { call, ROOT, say, startLoupe } from './servers';
 
-test('after a tool changes the filters, the chart and the next query use them, and Undo restores them', async ({ page, panel }) => {
+test('after a tool changes the filters, the chart and the next query use them, and Undo restores them', async ({
+  page,
+  panel,
+}) => {
   await choose(page, 'Country', 'Germany');
   const before = await revenue(page);
   const change = call('core.dashboard__update_filters', { filters: [{ filter_id: 'Country', value: ['France'] }] });
@@ -28,7 +31,10 @@ test("the layout and style tools change the demo's dashboard, and Undo restores 
   await expect(holder).toHaveCSS('background-color', 'rgb(255, 255, 255)');
 });
 
-test('with no model, the planner answers; past the rate limit, the panel says when to ask again', async ({ page, panel }) => {
+test('with no model, the planner answers; past the rate limit, the panel says when to ask again', async ({
+  page,
+  panel,
+}) => {
   const refused: string[] = [];
   page.on('console', (message) => message.text().includes('Content Security Policy') && refused.push(message.text()));
   const loupe = await startLoupe({ limits: { runs_per_minute: 1 } });
@@ -58,7 +64,9 @@ test('with a database, the page lists its tables', async ({ page, panel }) => {
   const loupe = await startLoupe({}, undefined, ['--db', database]);
   try {
     await page.goto(loupe.url);
-    await expect(page.locator('section', { has: page.getByRole('heading', { name: 'Invoice', exact: true }) })).toContainText('BillingCountry');
+    await expect(
+      page.locator('section', { has: page.getByRole('heading', { name: 'Invoice', exact: true }) }),
+    ).toContainText('BillingCountry');
     await expect(panel.root).toContainText('Ask about your data');
   } finally {
     await loupe.stop();

@@ -61,7 +61,7 @@ test('a result that is lost on the way is sent again, and its tool is not run ag
 test('a refusal, a thrown error and bad arguments go back to the model', async ({ page, panel }) => {
   await panel.use('acme.notes__add', { text: 'kept' });
   expect(await panel.use('acme.notes__clear', {}, 'Decline')).toMatch(/declined|refused|not approve/i);
-  expect(await panel.use('acme.notes__add', { text: 7 })).toMatch(/Error.*text/s);
+  expect(await panel.use('acme.notes__add', { text: '' })).toMatch(/Error.*text/s);
   expect(await panel.use('core.dashboard__change_layout', { node_id: 'X', meta: { width: 1 } })).toContain('no node X');
   expect(await notes(page)).toEqual(['kept']);
   await panel.undo();

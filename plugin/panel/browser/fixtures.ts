@@ -73,13 +73,16 @@ export class Panel {
   async expectAccessible(): Promise<void> {
     await this.page.evaluate(axe.source);
     const found = await this.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run('#loupe-dock'));
-    const faults = found.violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+    const faults = found.violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => [id, html, failureSummary]),
+    );
     expect(faults).toEqual([]);
   }
 }
 
 export const exampleExtension = (): string =>
-  buildSync({ entryPoints: [join(import.meta.dirname, '../example/extension.ts')], bundle: true, write: false }).outputFiles[0]?.text ?? '';
+  buildSync({ entryPoints: [join(import.meta.dirname, '../example/extension.ts')], bundle: true, write: false })
+    .outputFiles[0]?.text ?? '';
 
 export const test = base.extend<{ panel: Panel }, { model: Model }>({
   model: [

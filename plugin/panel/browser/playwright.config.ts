@@ -4,9 +4,13 @@ import { execSync } from 'node:child_process';
 const chromium = process.env.CHROMIUM ?? execSync('command -v chromium', { encoding: 'utf8' }).trim();
 
 export default defineConfig({
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'superset', testMatch: 'superset-*.spec.ts', workers: 1 }, // Superset's pages call one address for Loupe
+    { name: 'demo', testMatch: 'demo-*.spec.ts', workers: 1 },
+    { name: 'bench', testMatch: '*.bench.ts', workers: 1 },
+  ],
   outputDir: '../../test-results',
-  workers: 1, // there is one scripted model, and one Superset
+  workers: 2,
   forbidOnly: true,
   timeout: 180_000,
   expect: { timeout: 45_000 },
@@ -21,7 +25,12 @@ export default defineConfig({
     launchOptions: {
       executablePath: chromium,
       // No name resolves, so nothing can leave loopback. Request routing would also turn off the browser's cache.
-      args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+      args: [
+        '--disable-gpu',
+        '--disable-quic',
+        '--no-proxy-server',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ],
     },
   },
 });

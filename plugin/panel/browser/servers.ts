@@ -61,7 +61,11 @@ export async function startLoupe(config: object, address = '127.0.0.1:0', more: 
 }
 
 export type Step =
-  { think: string } | { say: string[] } | { call: string; arguments: object } | { hold: true } | { fail: string };
+  | { think: string }
+  | { say: string[]; pace?: number }
+  | { call: string; arguments: object }
+  | { hold: true }
+  | { fail: string };
 
 export const say = (...pieces: string[]): Step => ({ say: pieces });
 export const call = (name: string, given: object = {}): Step => ({ call: name, arguments: given });
@@ -85,7 +89,10 @@ export class Model {
   get config(): object {
     return {
       providers: { scripted: { kind: 'openai', base_url: this.baseUrl } },
-      tiers: { default: { provider: 'scripted', model: 'scripted' }, fast: { provider: 'scripted', model: 'scripted-fast' } },
+      tiers: {
+        default: { provider: 'scripted', model: 'scripted' },
+        fast: { provider: 'scripted', model: 'scripted-fast' },
+      },
       profiles: { quick: { name: 'Quick', tier: 'fast', tools: ['get_schema'] } },
       limits: { runs_per_minute: 0 },
     };

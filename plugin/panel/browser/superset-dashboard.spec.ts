@@ -31,7 +31,7 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
   await visit(page, superset, 'analyst', SHOP);
   await expect(holder(page, revenue).locator('.header-line')).toBeVisible();
   await panel.open();
-  await page.getByRole('combobox', { name: /country/i }).fill('Germany');
+  await page.getByRole('combobox', { name: /country/i }).press('ArrowDown');
   await page.locator('.ant-select-item-option').filter({ hasText: 'Germany' }).click();
   await page.keyboard.press('Escape');
   await expect(panel.context).not.toContainText('Germany'); // it is chosen, but not applied
@@ -42,7 +42,9 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
 
   await panel.ask('What is revenue?', [call('query_dataset', { chart_id: revenue })], [say('It is **$CELL**.')]);
   await expect(panel.answer.locator('strong')).toHaveText(charts.get(revenue)?.value ?? '');
-  const shown = Number((await holder(page, revenue).locator('.header-line').innerText()).replace('k', 'e3').replace('M', 'e6'));
+  const shown = Number(
+    (await holder(page, revenue).locator('.header-line').innerText()).replace('k', 'e3').replace('M', 'e6'),
+  );
   expect(shown).toBe(Number(Number(charts.get(revenue)?.value).toPrecision(3)));
   const [dashboard, side] = [await page.locator('.dashboard').first().boundingBox(), await panel.root.boundingBox()];
   expect((dashboard?.x ?? 0) + (dashboard?.width ?? Infinity)).toBeLessThanOrEqual(side?.x ?? 0);
@@ -50,7 +52,7 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
   await panel.expectAccessible();
 
   await test.step('Open in SQL Lab brings the SQL, and runs nothing', async () => {
-    const [lab] = await Promise.all([page.waitForEvent('popup'), panel.root.getByRole('link', { name: 'Open in SQL Lab' }).click()]);
+    const [lab] = await Promise.all([page.waitForEvent('popup'), panel.button('Open in SQL Lab').click()]);
     await expect(lab.locator('.ace_content')).toContainText("'Germany'");
     await expect(lab.getByText('Run a query to display results')).toBeVisible();
     await lab.close();
@@ -63,7 +65,12 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
   });
 });
 
-test('each dashboard tool reads or changes the real page, and Undo restores it', async ({ page, panel, model, superset }) => {
+test('each dashboard tool reads or changes the real page, and Undo restores it', async ({
+  page,
+  panel,
+  model,
+  superset,
+}) => {
   const charts = watchCharts(page);
   const revenue = superset.charts.Revenue;
   await visit(page, superset, 'analyst', SHOP);
@@ -83,12 +90,20 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
 
   await test.step('update_filters, which the next query then uses', async () => {
     const filters = [
-      { filter_id: 'NATIVE_FILTER-country', extra_form_data: { filters: [{ col: 'country', op: 'IN', val: ['France'] }] } },
+      {
+        filter_id: 'NATIVE_FILTER-country',
+        extra_form_data: { filters: [{ col: 'country', op: 'IN', val: ['France'] }] },
+      },
       { filter_id: 'Channel', value: ['Web'] },
       { filter_id: 'Time range', value: '2026-01-01 : 2026-07-01' },
     ];
     const reported = page.waitForRequest('**/tool-result');
-    await panel.ask('France', [call('core.dashboard__update_filters', { filters })], [call('query_dataset', { chart_id: revenue })], [say('**$CELL**')]);
+    await panel.ask(
+      'France',
+      [call('core.dashboard__update_filters', { filters })],
+      [call('query_dataset', { chart_id: revenue })],
+      [say('**$CELL**')],
+    );
     await expect(filterBar(page).getByText('France')).toBeVisible();
     await expect.poll(() => charts.get(revenue)?.value).toBe(await panel.answer.locator('strong').innerText());
     expect(charts.get(revenue)?.value).not.toBe(unfiltered);
@@ -110,8 +125,13 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
   await test.step('change_layout', async () => {
     const width = async () => (await holder(page, revenue).boundingBox())?.width ?? 0;
     const [before, node] = [await width(), `CHART-${String(revenue)}`];
-    expect(await panel.use('core.dashboard__change_layout', { node_id: node, meta: { width: 6 } })).toContain('would need 14 columns');
-    await panel.use('core.dashboard__change_layout', { node_id: node, meta: { width: 2, sliceNameOverride: 'Takings' } });
+    expect(await panel.use('core.dashboard__change_layout', { node_id: node, meta: { width: 6 } })).toContain(
+      'would need 14 columns',
+    );
+    await panel.use('core.dashboard__change_layout', {
+      node_id: node,
+      meta: { width: 2, sliceNameOverride: 'Takings' },
+    });
     await expect(holder(page, revenue)).toContainText('Takings');
     await expect.poll(width).toBeLessThan(before * 0.6);
     await panel.undo();
@@ -141,13 +161,20 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
   });
 });
 
-test('a run outlasts a move to another page and an expired token, and leaves that page alone', async ({ page, panel, model, superset }) => {
+test('a run outlasts a move to another page and an expired token, and leaves that page alone', async ({
+  page,
+  panel,
+  model,
+  superset,
+}) => {
   await visit(page, superset, 'analyst', SHOP);
   await panel.open();
   const restyle = call('core.dashboard__update_style', { css: 'body { opacity: 0.5 }' });
   await panel.send('Restyle', [say('One moment.'), hold, restyle], [say(' It is gone.')]);
   await expect(panel.answer).toContainText('One moment.');
-  await page.route('**/loupe/token', (route) => route.fulfill({ json: { token: 'expired', expires_in: 900 } }), { times: 1 });
+  await page.route('**/loupe/token', (route) => route.fulfill({ json: { token: 'expired', expires_in: 900 } }), {
+    times: 1,
+  });
   await page.goto(`${superset.url}/chart/list/`);
   await expect(panel.answer).toContainText('One moment.');
   await model.release();

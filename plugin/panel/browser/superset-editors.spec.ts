@@ -24,13 +24,17 @@ test('each chart tool reads or changes Explore, and Undo restores it', async ({ 
   });
 
   await test.step('SQL in a filter passes the guard first', async () => {
-    expect(await panel.use('core.chart__apply_filter', { sqlExpression: 'pg_sleep(1) IS NULL' })).toMatch(/^Error.*pg_sleep/s);
+    expect(await panel.use('core.chart__apply_filter', { sqlExpression: 'pg_sleep(1) IS NULL' })).toMatch(
+      /^Error.*pg_sleep/s,
+    );
     await expect(page.locator('#controlSections')).not.toContainText('pg_sleep');
   });
 
   await test.step('update_config', async () => {
     expect(await panel.use('core.chart__update_config', { viz_type: 'no_such_chart' })).toContain('left as it was');
-    expect(await panel.use('core.chart__update_config', { form_data: { colour: 'red' } })).toContain('no control colour');
+    expect(await panel.use('core.chart__update_config', { form_data: { colour: 'red' } })).toContain(
+      'no control colour',
+    );
     const pie = { viz_type: 'pie', form_data: { groupby: ['channel'], metric: 'order_count' } };
     expect(await panel.use('core.chart__update_config', pie)).toContain('"success":true');
     await expect(drawing.locator('.pie canvas')).toBeVisible();
@@ -48,7 +52,12 @@ test('each chart tool reads or changes Explore, and Undo restores it', async ({ 
   expect((await model.requests())[0]?.tools.join()).not.toMatch(/sqllab__|dashboard__/);
 });
 
-test('each SQL Lab tool reads or changes the editor, and only checked SQL runs', async ({ page, panel, model, superset }) => {
+test('each SQL Lab tool reads or changes the editor, and only checked SQL runs', async ({
+  page,
+  panel,
+  model,
+  superset,
+}) => {
   const executed: string[] = [];
   page.on('request', (request) => {
     if (request.url().includes('/sqllab/execute')) executed.push((request.postDataJSON() as { sql: string }).sql);
@@ -63,15 +72,23 @@ test('each SQL Lab tool reads or changes the editor, and only checked SQL runs',
   expect(await panel.use('core.sqllab__get_current_editor_id')).toMatch(/"editorId":"[^"]+"/);
 
   await test.step("a failure goes back to the model, and is in the next question's context", async () => {
-    expect(await panel.use('core.sqllab__run_current_query', { ...where, sql: wrong }, 'Approve')).toMatch(/^Error.*nope/s);
+    expect(await panel.use('core.sqllab__run_current_query', { ...where, sql: wrong }, 'Approve')).toMatch(
+      /^Error.*nope/s,
+    );
     await expect(panel.context).toContainText('Last error');
   });
 
   await test.step('update_editor_sql and Undo', async () => {
     await panel.use('core.sqllab__update_editor_sql', { sql: 'DELETE FROM orders' });
     await expect(editor).toHaveText('DELETE FROM orders');
-    expect(await panel.use('core.sqllab__run_current_query', { ...where, sql: 'DELETE FROM orders' })).toMatch(/^Error/);
-    await panel.send('Run another', [call('core.sqllab__run_current_query', { ...where, sql: 'SELECT 1' })], [say('No.')]);
+    expect(await panel.use('core.sqllab__run_current_query', { ...where, sql: 'DELETE FROM orders' })).toMatch(
+      /^Error/,
+    );
+    await panel.send(
+      'Run another',
+      [call('core.sqllab__run_current_query', { ...where, sql: 'SELECT 1' })],
+      [say('No.')],
+    );
     await expect(panel.answer).toContainText("the editor's SQL is");
     await expect(panel.button('Approve')).toBeDisabled();
     await panel.button('Decline').click();
@@ -81,7 +98,9 @@ test('each SQL Lab tool reads or changes the editor, and only checked SQL runs',
   });
 
   await test.step('run_current_query, with a reload in mid-approval', async () => {
-    const kept = page.waitForResponse((response) => response.url().includes('/tabstateview/') && !!response.request().postData()?.includes('marker-'));
+    const kept = page.waitForResponse(
+      (response) => response.url().includes('/tabstateview/') && !!response.request().postData()?.includes('marker-'),
+    );
     const run = call('core.sqllab__run_current_query', { ...where, sql: right });
     await panel.send('Fix it', [call('core.sqllab__update_editor_sql', { sql: right })], [run], [say('Fixed.')]);
     await expect(panel.answer.locator('.approval')).toContainText(right);
@@ -114,10 +133,17 @@ test('under row-level security, the browser runs no raw SQL for the model', asyn
   await visit(page, superset, 'regional', `/sqllab/?dbid=${superset.database_id}&sql=${encodeURIComponent(sql)}`);
   await expect(page.locator('.ace_content:visible')).toHaveText(sql);
   await panel.open();
-  expect(await panel.use('core.sqllab__run_current_query', { sql, database_id: superset.database_id })).toMatch(/row-level security/i);
+  expect(await panel.use('core.sqllab__run_current_query', { sql, database_id: superset.database_id })).toMatch(
+    /row-level security/i,
+  );
 });
 
-test('each list page offers its own refresh, which fetches the list again', async ({ page, panel, model, superset }) => {
+test('each list page offers its own refresh, which fetches the list again', async ({
+  page,
+  panel,
+  model,
+  superset,
+}) => {
   await visit(page, superset, 'admin', '/tablemodelview/list/');
   await panel.open();
   for (const [list, path, resource] of [

@@ -23,7 +23,11 @@ test('there is no panel for Gamma, nor on standalone and embedded pages', async 
 });
 
 test('there is no panel with the feature flag off', async ({ page, superset }) => {
-  const harness = await startProgram('.cache/bin/superset-harness', ['--version', superset.version, '--flag-off'], /LOUPE_SUPERSET=(\S+)/);
+  const harness = await startProgram(
+    '.cache/bin/superset-harness',
+    ['--version', superset.version, '--flag-off'],
+    /LOUPE_SUPERSET=(\S+)/,
+  );
   try {
     await visit(page, readSuperset(harness.said[1] ?? ''), 'analyst', SHOP);
     await expect(page.getByRole('tab', { name: 'Sales' })).toBeVisible();
@@ -33,12 +37,18 @@ test('there is no panel with the feature flag off', async ({ page, superset }) =
   }
 });
 
-test("the panel's code is fetched on first use, and a session that has ended says what to do", async ({ page, panel, superset }) => {
+test("the panel's code is fetched on first use, and a session that has ended says what to do", async ({
+  page,
+  panel,
+  superset,
+}) => {
   const fetched: string[] = [];
   page.on('request', (request) => fetched.push(request.url()));
   await visit(page, superset, 'viewer', '/dashboard/list/');
   await expect(panel.trigger).toBeVisible();
-  expect(fetched.filter((url) => /loupe\/(token|static\/(panel|draw))/.test(url) || url.startsWith(superset.loupe_url))).toEqual([]);
+  expect(
+    fetched.filter((url) => /loupe\/(token|static\/(panel|draw))/.test(url) || url.startsWith(superset.loupe_url)),
+  ).toEqual([]);
 
   // A token with under six minutes left is not used for a question.
   await page.route('**/loupe/token', async (route) => {

@@ -21,7 +21,8 @@ export const readSuperset = (file: string): Superset => JSON.parse(readFileSync(
 export const test = base.extend<object, { superset: Superset }>({
   superset: [
     async ({ model }, use) => {
-      if (!process.env.LOUPE_SUPERSET) throw new Error('LOUPE_SUPERSET is not set. Run these tests with make test-browser.');
+      if (!process.env.LOUPE_SUPERSET)
+        throw new Error('LOUPE_SUPERSET is not set. Run these tests with make test-browser.');
       const superset = readSuperset(process.env.LOUPE_SUPERSET);
       const config = { ...model.config, host: { kind: 'superset', url: superset.url } };
       const loupe = await startLoupe(config, new URL(superset.loupe_url).host);
@@ -43,8 +44,19 @@ export async function visit(page: Page, superset: Superset, user: string, path: 
 }
 
 /** Calls Superset's API as the user who is signed in on the page. */
-export async function api<Reply>(page: Page, superset: Superset, method: string, path: string, data?: object): Promise<Reply> {
+export async function api<Reply>(
+  page: Page,
+  superset: Superset,
+  method: string,
+  path: string,
+  data?: object,
+): Promise<Reply> {
   const headers = { 'X-CSRFToken': await page.locator('#csrf_token').inputValue() };
-  const response = await page.request.fetch(`${superset.url}/api/v1/${path}`, { method, headers, data, failOnStatusCode: true });
+  const response = await page.request.fetch(`${superset.url}/api/v1/${path}`, {
+    method,
+    headers,
+    data,
+    failOnStatusCode: true,
+  });
   return (await response.json()) as Reply;
 }

@@ -4,7 +4,7 @@ import { deferredDock, type Dock } from './dock/dock';
 import { hostDock, type HostChat } from './dock/host-dock';
 import { SideDock } from './dock/side-dock';
 import { start } from './start';
-import { supersetAdapter } from './superset/adapter';
+import { pageCss, supersetAdapter } from './superset/adapter';
 import { elementType, findStore } from './superset/react';
 import { bridgeTokens } from './superset/token';
 import { until } from './wait';
@@ -14,10 +14,6 @@ interface SupersetGlobal {
 }
 
 const superset = (): SupersetGlobal | undefined => (window as { superset?: SupersetGlobal }).superset;
-
-/** SQL Lab is positioned against the window, so it needs a containing block to follow the page's width. */
-const pageCss = (inset: number): string =>
-  `body{position:relative;width:calc(100% - ${inset}px)!important;min-height:100vh}`;
 
 /** Superset 6 and later set `window.superset` just after their first render; earlier versions never do. */
 async function findDock(): Promise<Dock> {

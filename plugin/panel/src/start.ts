@@ -2,7 +2,7 @@ import type { ChatApi, ClientTool, Disposable, Loupe, MountedView } from '../api
 import type { TokenSource } from './chat/tokens';
 import type { Dock } from './dock/dock';
 import { watchTheme } from './dock/theme';
-import { isShortcut, triggerView } from './dock/trigger';
+import { isShortcut, showFailure, triggerView } from './dock/trigger';
 import type { Adapter } from './page/adapter';
 import { CORE, Registry } from './registry/registry';
 import { claimTabId, ownRuns } from './tab';
@@ -44,7 +44,7 @@ export function start({ api, tokens, adapter, dock, hostTools }: Settings): Chat
       const mounted = load().then(
         (loaded): Disposable => loaded.mount(element, summoned),
         () => {
-          element.textContent = 'Loupe could not be loaded. Check your connection and reload the page.';
+          showFailure(element, toggle);
           return undefined;
         },
       );

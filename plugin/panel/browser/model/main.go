@@ -14,14 +14,16 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/superset-loupe/loupe/shared/llm/llmtest"
 )
 
-// step is one part of a reply. Only one field is set.
+// step is one part of a reply.
 type step struct {
 	Think     string          `json:"think"`
-	Say       []string        `json:"say"` // $CELL stands for the first cell of the latest result
+	Say       []string        `json:"say"`  // $CELL stands for the first cell of the latest result
+	Pace      int             `json:"pace"` // milliseconds before each piece of Say
 	Call      string          `json:"call"`
 	Arguments json.RawMessage `json:"arguments"`
 	Hold      bool            `json:"hold"`
@@ -71,6 +73,9 @@ func (s *script) respond(asked llmtest.Request) llmtest.Reply {
 			reply = reply.Hold(s.gate)
 		}
 		for _, piece := range step.Say {
+			if step.Pace > 0 {
+				reply = reply.Pause(time.Duration(step.Pace) * time.Millisecond)
+			}
 			reply = reply.Say(strings.ReplaceAll(piece, "$CELL", cell))
 		}
 	}

@@ -29,7 +29,8 @@ async function problemOf(response: Response, advice: string): Promise<Problem> {
   if (status === 429) {
     const seconds = Number(response.headers.get('Retry-After')) || 0;
     const when = seconds ? `You can ask again in ${inWords(seconds)}.` : 'Wait a moment, then ask again.';
-    return new Problem(`${said ?? 'You have reached a usage limit.'} ${when}`, status, seconds);
+    const limit = said?.replace(/ Wait .*/, '') ?? 'You have reached a usage limit.'; // the time is better advice
+    return new Problem(`${limit} ${when}`, status);
   }
   return new Problem(
     said ?? `Loupe answered with status ${status}. Try again; if it repeats, tell an administrator.`,

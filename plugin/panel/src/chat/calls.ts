@@ -5,7 +5,7 @@ import { checkArguments } from '../registry/schema';
 import { offeredOn, surfaceOf } from '../registry/surface';
 import type { Environment } from '../start';
 import { Stored } from '../storage';
-import { messageOf } from '../values';
+import { isRecord, messageOf } from '../values';
 import { until } from '../wait';
 import type { ClientCall } from './wire';
 
@@ -27,7 +27,9 @@ export interface Run {
 export interface Undo {
   undo: () => unknown;
   state: 'offered' | 'working' | 'done';
-  error?: string;
+  error?: string | undefined;
+  /** The `message` of the tool's result, which says what it changed. */
+  message?: string;
 }
 
 const LARGEST_RESULT = 200_000;
@@ -88,12 +90,12 @@ export class Calls {
   async undo(key: string): Promise<void> {
     const { undo, state } = this.undos.value[key] ?? {};
     if (!undo || state !== 'offered') return;
-    this.setUndo(key, { undo, state: 'working' });
+    this.changeUndo(key, { state: 'working', error: undefined });
     try {
       await undo();
-      this.setUndo(key, { undo, state: 'done' });
+      this.changeUndo(key, { state: 'done' });
     } catch (error) {
-      this.setUndo(key, { undo, state: 'offered', error: messageOf(error) });
+      this.changeUndo(key, { state: 'offered', error: messageOf(error) });
     }
   }
 
@@ -138,6 +140,7 @@ export class Calls {
         );
       }
       outcome.result = JSON.parse(json);
+      if (isRecord(result) && typeof result.message === 'string') this.changeUndo(key, { message: result.message });
     } catch (error) {
       outcome.error = messageOf(error).slice(0, 4000) || 'The tool failed and gave no reason.';
     }
@@ -154,11 +157,12 @@ export class Calls {
         throw new Error('Go back to the page where this was done.');
       return undo();
     };
-    this.setUndo(key, { undo: guarded, state: 'offered' });
+    this.undos.value = { ...this.undos.value, [key]: { undo: guarded, state: 'offered' } };
   }
 
-  private setUndo(key: string, undo: Undo): void {
-    this.undos.value = { ...this.undos.value, [key]: undo };
+  private changeUndo(key: string, change: Partial<Undo>): void {
+    const undo = this.undos.value[key];
+    if (undo) this.undos.value = { ...this.undos.value, [key]: { ...undo, ...change } };
   }
 
   private record(key: string, progress: Progress): void {

@@ -3,8 +3,6 @@ export class Problem extends Error {
   constructor(
     message: string,
     readonly status: number,
-    /** Seconds to wait, from Retry-After. */
-    readonly retryAfter = 0,
   ) {
     super(message);
   }

@@ -79,6 +79,8 @@ export interface Display {
   y?: string[];
   series?: string;
   explore_url?: string;
+  finding?: string;
+  notes?: string[] | null;
   question?: string;
   choices?: string[];
 }
@@ -92,6 +94,8 @@ export interface Cell {
 
 export interface Figure {
   text: string;
+  /** Where it starts in the answer, in code points. */
+  at: number;
   found: boolean;
   source?: { kind: string; description: string; cells?: Cell[] };
 }

@@ -9,7 +9,7 @@ let current: Theme = { dark: false };
 
 function paint({ style }: HTMLElement): void {
   style.setProperty('--loupe-scheme', current.dark ? 'dark' : 'light');
-  for (const token of ['primary', 'background', 'text', 'font'] as const) {
+  for (const token of ['primary', 'background', 'text', 'font', 'header'] as const) {
     style.setProperty(`--loupe-${token}`, current[token] ?? '');
   }
 }

@@ -34,3 +34,12 @@ export function triggerView(toggle: () => void, warm: () => void): MountedView {
     },
   };
 }
+
+/** Stands in for a panel whose code did not arrive: the connection is down, or Loupe has been upgraded. */
+export function showFailure(host: HTMLElement, close: () => void): void {
+  const [box, button] = [element('div', { class: 'failure', role: 'alert' }), element('button')];
+  button.textContent = 'Close';
+  button.onclick = close;
+  box.append('Loupe could not be loaded. Check your connection and reload the page.', button);
+  styledRoot(host, themeCss, triggerCss).replaceChildren(box);
+}

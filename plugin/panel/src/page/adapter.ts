@@ -11,6 +11,13 @@ export interface Adapter {
   theme(): Theme;
   /** The prefix of Superset's paths, or undefined where there is no Superset to link to. */
   supersetRoot: string | undefined;
+  /** Opens a query in a new browser tab, without running it. */
+  openInSqlLab?: (query: {
+    sql: string;
+    dbid: number;
+    schema: string | undefined;
+    catalog: string | undefined;
+  }) => void;
 }
 
 export interface Theme {
@@ -19,6 +26,8 @@ export interface Theme {
   background?: string | undefined;
   text?: string | undefined;
   font?: string | undefined;
+  /** The height of the host's top bar, which the panel's head lines up with. */
+  header?: string | undefined;
 }
 
 /** A condition in Superset's terms. */

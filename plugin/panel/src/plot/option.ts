@@ -116,7 +116,12 @@ export function optionOf(display: Display, ink: Ink): Record<string, unknown> {
     ...common,
     grid: { left: 12, right: 16, top: showLegend ? 36 : 16, bottom: 8, outerBoundsMode: 'same' },
     xAxis: { ...axis, type: axisType, axisLabel },
-    yAxis: { ...axis, type: 'value', axisLabel: { ...axisLabel, formatter: (value: number) => compact.format(value) } },
+    yAxis: {
+      ...axis,
+      type: 'value',
+      splitNumber: 4,
+      axisLabel: { ...axisLabel, formatter: (value: number) => compact.format(value) },
+    },
     series: lines.map(({ name, points }) => ({
       name,
       type: type === 'area' ? 'line' : type,

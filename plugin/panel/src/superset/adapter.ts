@@ -3,7 +3,7 @@ import { LISTS, type Surface } from '../registry/surface';
 import { dashboardPage, type DashboardState } from './dashboard';
 import { explorePage, type ExploreState } from './explore';
 import { findCallback, findStore, findTokens } from './react';
-import { sqlLabPage, type SqlLabState } from './sqllab';
+import { openInSqlLab, sqlLabPage, type SqlLabState } from './sqllab';
 
 const DASHBOARD = /^(?:\/superset)?\/dashboard\/(?!list\b|new\b|p\/)([^/]+)/;
 const PATHS: [Surface, RegExp][] = [
@@ -27,8 +27,18 @@ function isDark(color: string): boolean {
 function theme(): Theme {
   const { colorPrimary, colorBgContainer, colorText, fontFamily } = findTokens() ?? {};
   const dark = isDark(colorBgContainer ?? '#fff');
-  return { dark, primary: colorPrimary, background: colorBgContainer, text: colorText, font: fontFamily };
+  const menuHeight = document.getElementById('main-menu')?.offsetHeight ?? 0;
+  const header = menuHeight > 40 && menuHeight < 80 ? `${menuHeight}px` : undefined; // a narrow menu wraps
+  return { dark, primary: colorPrimary, background: colorBgContainer, text: colorText, font: fontFamily, header };
 }
+
+/**
+ * Keeps Superset out of the rightmost pixels. SQL Lab is positioned against the window, so it needs a containing
+ * block; dashboards and Explore have least widths that would reach under the panel.
+ */
+export const pageCss = (inset: number): string =>
+  `body{position:relative;width:calc(100% - ${inset}px)!important;min-height:100vh}` +
+  'div:has(>.dashboard-header-container),div:has(>.dashboard),.main-explore-content{min-width:0!important}';
 
 /** root is the prefix under which Superset is served, without a closing slash. */
 export function supersetAdapter(root: string): Adapter {
@@ -38,6 +48,7 @@ export function supersetAdapter(root: string): Adapter {
     surface() === page ? findStore<DashboardState & ExploreState & SqlLabState>() : undefined;
   return {
     supersetRoot: root,
+    openInSqlLab: (query) => openInSqlLab(root, query),
     surface,
     theme,
     dashboard() {

@@ -1,7 +1,7 @@
 import type { ChartResult, ExplorePage, FormData } from '../page/adapter';
-import { same } from '../values';
+import { same, show } from '../values';
 import { sleep, until } from '../wait';
-import { findCallback, type Store } from './react';
+import { findCallback, findVizTypes, type Store } from './react';
 
 interface Control {
   value?: unknown;
@@ -41,6 +41,16 @@ function resultOf({ query = '', colnames = [], coltypes = [], data }: QueryRespo
   };
   const records = Array.isArray(data) ? (data as Record<string, unknown>[]) : [];
   return { sql: query, columns: colnames, rows: records.map((row) => colnames.map((name, at) => cell(row[name], at))) };
+}
+
+/** Superset would take any name, and drop the chart's controls. */
+function checkVizType(name: unknown): void {
+  const known = name === undefined ? undefined : findVizTypes();
+  if (known && !known.includes(name as string)) {
+    throw new Error(
+      `The chart was left as it was, because ${show(name)} is not a chart type. Use one of: ${known.join(', ')}.`,
+    );
+  }
 }
 
 export function explorePage(store: Store<ExploreState>): ExplorePage | undefined {
@@ -85,6 +95,7 @@ export function explorePage(store: Store<ExploreState>): ExplorePage | undefined
     canDownload: explore.can_download === true,
     formData,
     async setControls(values) {
+      checkVizType(values.viz_type);
       const before = formData();
       const wasValid = faults([]).length === 0;
       const unknown = set(values);

@@ -57,4 +57,10 @@ export function findTokens(): Record<string, string | undefined> | undefined {
   return provider?.theme as Record<string, string | undefined> | undefined;
 }
 
+/** Returns the chart types that this Superset has. */
+export function findVizTypes(): string[] | undefined {
+  const provider = findProps(({ value }) => isRecord(value) && 'mountedPluginMetadata' in value);
+  return provider && Object.keys((provider.value as { mountedPluginMetadata: object }).mountedPluginMetadata);
+}
+
 export const elementType = (): symbol | undefined => rootFiber()?.memoizedState?.element?.$$typeof;

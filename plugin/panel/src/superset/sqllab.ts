@@ -1,3 +1,4 @@
+import { element } from '../dock/shadow';
 import type { Editor, SqlLabPage } from '../page/adapter';
 import { show } from '../values';
 import { until } from '../wait';
@@ -39,10 +40,20 @@ const QUERY_PATIENCE = 60_000;
 const errorOf = (query: Query | undefined): string | undefined =>
   query?.state === 'failed' ? (query.errors?.[0]?.message ?? query.errorMessage ?? undefined) : undefined;
 
+const csrfToken = (): string => document.querySelector<HTMLInputElement>('#csrf_token')?.value ?? '';
+
+/** Posts the query, as Superset's own "Run in SQL Lab" does: a web server refuses an address as long as some SQL. */
+export function openInSqlLab(root: string, query: object): void {
+  const form = element('form', { method: 'post', action: `${root}/sqllab/`, target: '_blank', hidden: '' });
+  const fields = { csrf_token: csrfToken(), form_data: JSON.stringify({ ...query, name: 'From Loupe' }) };
+  for (const [name, value] of Object.entries(fields)) form.append(element('input', { type: 'hidden', name, value }));
+  document.body.appendChild(form).submit();
+  form.remove();
+}
+
 /** Calls Superset as the page does: with the user's own session, never with Loupe's token. */
 async function callSuperset(url: string, method: string, body?: object): Promise<{ id: number }> {
-  const csrf = document.querySelector<HTMLInputElement>('#csrf_token')?.value ?? '';
-  const headers = { 'Content-Type': 'application/json', Accept: 'application/json', 'X-CSRFToken': csrf };
+  const headers = { 'Content-Type': 'application/json', Accept: 'application/json', 'X-CSRFToken': csrfToken() };
   const response = await fetch(url, { method, headers, body: body ? JSON.stringify(body) : null });
   const reply = (await response.json().catch(() => ({}))) as { id: number; message?: unknown };
   if (!response.ok) throw new Error(`Superset answered ${response.status}: ${show(reply.message ?? 'no reason')}`);

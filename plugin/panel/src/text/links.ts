@@ -17,14 +17,6 @@ export function safeLink(href: string): URL | undefined {
   return onlyViews && VIEWING_PATH.test(url.pathname) ? url : undefined;
 }
 
-/** Opens the query in a new SQL Lab tab, without running it. */
-export function sqlLabLink(root: string | undefined, display: Display): string | undefined {
-  const { executed_sql: sql, database_id: database, schema, catalog } = display;
-  if (root === undefined || !sql || database === undefined) return undefined;
-  const fields = { dbid: String(database), ...(catalog && { catalog }), ...(schema && { schema }), name: 'Loupe', sql };
-  return `${root}/sqllab/?${new URLSearchParams(fields).toString().replaceAll('+', '%20')}`;
-}
-
 export function exploreLink(root: string | undefined, { explore_url: path }: Display): string | undefined {
   if (root === undefined || !path || !/^\/[a-z]/.test(path)) return undefined;
   return path.startsWith(`${root}/`) ? path : root + path;

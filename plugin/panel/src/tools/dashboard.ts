@@ -2,7 +2,7 @@ import type { ClientTool } from '../../api';
 import type { Adapter, DashboardFilter, DashboardPage } from '../page/adapter';
 import { show } from '../values';
 import { done, need, object, offerUndo, READS, tool, UNDOABLE } from './define';
-import { patched } from './layout';
+import { nameOf, patched } from './layout';
 import { maskFor, type FilterChange } from './masks';
 import { checkCss } from './safety';
 
@@ -106,7 +106,7 @@ export function dashboardTools(adapter: Adapter): ClientTool[] {
         offerUndo(call, current, () => {
           page.replaceNode(patched(page.layout(), id, before));
         });
-        return done(`Changed ${Object.keys(meta).join(', ')} of ${id}. The dashboard is not saved.`);
+        return done(`Changed “${nameOf(page.layout()[id])}”. The dashboard is not saved.`);
       },
     }),
     tool<{ css: string }>({

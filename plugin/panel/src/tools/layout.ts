@@ -1,4 +1,5 @@
 import type { LayoutNode } from '../page/adapter';
+import { show } from '../values';
 
 const GRID_COLUMNS = 12;
 const SIZED = ['CHART', 'MARKDOWN', 'DYNAMIC'];
@@ -13,8 +14,11 @@ const OWNERS: Record<string, string[]> = {
   sliceNameOverride: ['CHART'],
 };
 
+export const nameOf = (node: LayoutNode | undefined): string =>
+  show(node?.meta?.sliceNameOverride ?? node?.meta?.sliceName ?? node?.meta?.text ?? node?.id);
+
 /** Throws unless every row and column around the node can hold it. Superset itself would let them overflow. */
-export function checkFit(layout: Record<string, LayoutNode>, changed: LayoutNode): void {
+function checkFit(layout: Record<string, LayoutNode>, changed: LayoutNode): void {
   const nodes = { ...layout, [changed.id]: changed };
   const parentOf = (id: string): LayoutNode | undefined =>
     Object.values(nodes).find((node) => Array.isArray(node.children) && node.children.includes(id));

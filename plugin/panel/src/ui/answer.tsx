@@ -19,12 +19,13 @@ export const Working = ({ text }: { text: string }) => (
   </div>
 );
 
-function Choices({ display: { question, choices = [] }, open }: { display: Display; open: boolean }) {
+function Choices({ display, said, open }: { display: Display; said: string; open: boolean }) {
+  const { question = '', choices = [] } = display;
   const { conversation } = usePanel();
   const disabled = !open || conversation.busy.value;
   return (
     <div class="choices" role="group" aria-label={question}>
-      <p>{question}</p>
+      {!said.includes(question) && <p>{question}</p>}
       {choices.map((choice) => (
         <button class="button" disabled={disabled} onClick={() => void conversation.send(choice)}>
           {choice}
@@ -124,7 +125,7 @@ export function Answer({ entry, last }: { entry: Signal<Entry>; last: boolean })
         <Chart display={display} />
       ))}
       {ofKind('choices').map((display) => (
-        <Choices display={display} open={last} />
+        <Choices display={display} said={content} open={last} />
       ))}
       {!finished &&
         steps.map(

@@ -1,20 +1,26 @@
 import { useState } from 'preact/hooks';
 import type { Display } from '../chat/wire';
 import { exploreLink } from '../text/links';
-import { ExternalLink, Fold } from './controls';
+import { Fold } from './controls';
+import { Icon } from './icon';
 import { Plot } from './plot';
 import { Rows } from './rows';
 import { usePanel } from './state';
 
 export function Chart({ display }: { display: Display }) {
-  const { supersetRoot } = usePanel().environment.adapter;
+  const href = exploreLink(usePanel().environment.adapter.supersetRoot, display);
   const [failed, setFailed] = useState(false);
   if (failed) return <Rows display={display} />;
   return (
     <div class="card chart">
       <div class="bar">
         <b>{display.title}</b>
-        <ExternalLink href={exploreLink(supersetRoot, display)}>Open in Explore</ExternalLink>
+        {href && (
+          <a class="quiet link" href={href} target="_blank" rel="noopener">
+            <Icon name="external" />
+            Open in Explore
+          </a>
+        )}
       </div>
       <Plot display={display} onFail={() => setFailed(true)} />
       <Fold icon="page" title="Rows of this chart">

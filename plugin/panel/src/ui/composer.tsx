@@ -11,18 +11,21 @@ interface PickerProps {
 }
 
 const Picker = ({ label, chosen, options }: PickerProps) => (
-  <select
-    aria-label={label}
-    title={label}
-    value={chosen.value || options[0]?.value}
-    onChange={(event) => (chosen.value = event.currentTarget.value)}
-  >
-    {options.map(({ value, text, about }) => (
-      <option value={value} title={about}>
-        {text}
-      </option>
-    ))}
-  </select>
+  <span class="picker">
+    <select
+      aria-label={label}
+      title={label}
+      value={chosen.value || options[0]?.value}
+      onChange={(event) => (chosen.value = event.currentTarget.value)}
+    >
+      {options.map(({ value, text, about }) => (
+        <option value={value} title={about}>
+          {text}
+        </option>
+      ))}
+    </select>
+    <Icon name="chevron" />
+  </span>
 );
 
 function Pickers() {

@@ -3,6 +3,7 @@ import type { Display, ReportedFilter } from '../chat/wire';
 import type { AdhocFilter } from '../page/adapter';
 import { fromAdhoc, type PageContext } from '../page/context';
 import { describeFilter, plural } from '../text/filters';
+import { same } from '../values';
 import { Code, Fold, Note } from './controls';
 import { Icon } from './icon';
 import { usePanel } from './state';
@@ -77,10 +78,14 @@ const OUTCOMES = [
 
 /** What became of each filter, over one query or all of an answer's. `reasons` spells out why. */
 export function FilterTags({ displays, reasons }: { displays: Display[]; reasons?: boolean }) {
+  // A filter that the model gave to only some of its queries says nothing of the whole answer.
+  const holdsThroughout = (filter: ReportedFilter): boolean =>
+    filter.source !== 'query' ||
+    displays.every(({ applied_filters: applied }) => applied?.some((other) => same(other, filter)) ?? true);
   const tags = OUTCOMES.flatMap(([list, outcome, icon]) => {
     const distinct = new Map<string, ReportedFilter>();
     for (const filter of displays.flatMap((display) => display[list] ?? []))
-      distinct.set(describeFilter(filter), filter);
+      if (list !== 'applied_filters' || holdsThroughout(filter)) distinct.set(describeFilter(filter), filter);
     return [...distinct].map(([text, { reason }]) => (
       <li
         class={icon === 'filter' ? 'applied' : 'warning'}

@@ -48,14 +48,6 @@ export function CopyButton({ label, text }: { label: string; text: () => string 
   return <IconButton icon={copied ? 'check' : 'warning'} label={said} onClick={onClick} />;
 }
 
-export const ExternalLink = ({ href, children }: { href: string | undefined; children: ComponentChildren }) =>
-  href ? (
-    <a class="quiet" href={href} target="_blank" rel="noopener">
-      <Icon name="external" />
-      {children}
-    </a>
-  ) : null;
-
 interface CodeProps {
   label: string;
   text: string;

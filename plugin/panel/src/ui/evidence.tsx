@@ -7,8 +7,7 @@ import { Rows } from './rows';
 import { usePanel } from './state';
 import { Sql } from './step';
 
-const UNTRACED =
-  'This figure is in no query result, nor on the page or in your question. Check it before you rely on it.';
+const UNTRACED = 'could not be traced to a query result, the page or your question. Check it before you rely on it.';
 
 /** Where a figure came from: the rows, with its cells marked, and the query that gave them. */
 export function Evidence({ figure, answer, onClose }: { figure: Figure; answer: Entry; onClose: () => void }) {

@@ -20,12 +20,12 @@ function FigureMark({ index, text }: { index: number; text: string }) {
   const tracing = useContext(TracingContext);
   const figure = tracing?.figures[index];
   if (!figure) return text;
-  const about = figure.found ? (figure.source?.description ?? 'Traced') : 'Not found in any result';
+  const about = `${text} ${figure.source?.description ?? 'could not be traced to a result.'}`;
   return (
     <button
       class={figure.found ? 'figure' : 'figure untraced'}
       title={about}
-      aria-label={figure.found ? `${text}, show its source` : `${text}, not found in any result`}
+      aria-label={figure.found ? `${text}, show its source` : `${text}, not traced`}
       aria-expanded={tracing.selected === index}
       onClick={(event) => {
         event.preventDefault(); // it may stand in a link

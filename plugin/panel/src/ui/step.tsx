@@ -4,10 +4,9 @@ import type { Entry, Step } from '../chat/entry';
 import { runOf } from '../chat/follower';
 import type { ClientCall, Display } from '../chat/wire';
 import { toolLabel } from '../text/filters';
-import { sqlLabLink } from '../text/links';
 import { isRecord, messageOf } from '../values';
 import { FilterTags } from './context';
-import { Code, ExternalLink, Fold, Note } from './controls';
+import { Code, Fold, Note } from './controls';
 import { Icon, type IconName } from './icon';
 import { Rows } from './rows';
 import { usePanel } from './state';
@@ -16,10 +15,16 @@ const duration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 
 export function Sql({ display }: { display: Display }) {
-  const { supersetRoot } = usePanel().environment.adapter;
-  if (!display.executed_sql) return null;
-  const link = <ExternalLink href={sqlLabLink(supersetRoot, display)}>Open in SQL Lab</ExternalLink>;
-  return <Code label="SQL" text={display.executed_sql} actions={link} />;
+  const { openInSqlLab } = usePanel().environment.adapter;
+  const { executed_sql: sql, database_id: dbid, schema, catalog } = display;
+  if (!sql) return null;
+  const open = openInSqlLab && dbid !== undefined && (
+    <button class="quiet link" onClick={() => openInSqlLab({ sql, dbid, schema, catalog })}>
+      <Icon name="external" />
+      Open in SQL Lab
+    </button>
+  );
+  return <Code label="SQL" text={sql} actions={open} />;
 }
 
 function UndoButton({ id, label }: { id: string; label: string }) {
@@ -50,7 +55,7 @@ export function StepFold({ step, runId, finished }: { step: Step; runId: string;
   else if (result) [icon, note] = result.denied ? ['denied', 'refused'] : ['warning', 'failed'];
   else if (finished) [icon, note] = ['denied', 'not finished'];
   else if (asked && calls.awaitsApproval(runId, asked)) [icon, note] = ['history', 'needs approval'];
-  const undoError = calls.undos.value[key]?.error;
+  const { error: undoError, message, state } = calls.undos.value[key] ?? {};
   // The server knows a browser tool only by its name, which is no title.
   const title = result?.summary && !result.summary.includes(step.name) ? result.summary : label;
   return (
@@ -62,6 +67,10 @@ export function StepFold({ step, runId, finished }: { step: Step; runId: string;
             {result?.display && (
               <>
                 <FilterTags displays={[result.display]} reasons />
+                {result.display.finding && <p class="plain">{result.display.finding}</p>}
+                {result.display.notes?.map((text) => (
+                  <Note tone="info">{text}</Note>
+                ))}
                 <Sql display={result.display} />
                 <Rows display={result.display} />
               </>
@@ -70,6 +79,7 @@ export function StepFold({ step, runId, finished }: { step: Step; runId: string;
           </>
         )}
       </Fold>
+      {message && state !== 'done' && <p class="plain changed">{message}</p>}
       {undoError && (
         <Note tone="warning" alert>
           {undoError}
