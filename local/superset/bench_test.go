@@ -40,7 +40,7 @@ func BenchmarkOverhead(b *testing.B) {
 		},
 	} {
 		b.Run(c.call.name, func(b *testing.B) {
-			ctx, browser := b.Context(), must(in.SignIn(b.Context(), superset.Analyst))(b)
+			ctx, browser := b.Context(), signedIn(b, superset.Analyst)
 			box := startLoupe(b, in).box
 			session := box.Session(supersethost.New(supersethost.Options{URL: in.URL}).As(token(b, superset.Analyst)))
 			scope := &tools.Scope{Host: session, Page: must(page.Resolve(ctx, session, chat.PageContext{}))(b), Limits: roomy}

@@ -62,8 +62,13 @@ func (in *Instance) Token(ctx context.Context, user string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return b.Token(ctx)
+}
+
+// Token gets a bridge token for the signed-in user.
+func (b *Browser) Token(ctx context.Context) (string, error) {
 	var reply struct{ Token string }
-	err = b.Do(ctx, http.MethodGet, "/loupe/token", nil, &reply)
+	err := b.Do(ctx, http.MethodGet, "/loupe/token", nil, &reply)
 	return reply.Token, err
 }
 

@@ -92,6 +92,9 @@ func (b *Builder) Dataset(databaseID int, dataset host.Dataset) int {
 		})
 	}
 	change := Object{"description": orNull(dataset.Description), "main_dttm_col": orNull(dataset.TimeColumn)}
+	if dataset.Catalog != "" { // or Superset 4 goes back to the default
+		change["catalog"] = dataset.Catalog
+	}
 	if len(dataset.Columns) > 0 {
 		change["columns"] = columns
 	}

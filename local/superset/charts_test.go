@@ -90,7 +90,7 @@ func TestAQueryOfAChartEqualsTheChartAndPostgreSQL(t *testing.T) {
 		calls = append(calls, toolCall{"query_dataset", object{"chart_id": in.Charts[chart.Name]}})
 	}
 	for user, rule := range map[string]string{superset.Analyst: "true", superset.Regional: superset.RegionalClause, superset.Viewer: "true"} {
-		browser := must(in.SignIn(t.Context(), user))(t)
+		browser := signedIn(t, user)
 		for _, screen := range screens {
 			answers := loupe.call(t, user, screen.page(), calls...).calls
 			for i, chart := range charts {

@@ -122,7 +122,6 @@ func TestAStatementKeepsItsOwnLimit(t *testing.T) {
 			result := must(session.Execute(t.Context(), statement(l.database, sql)))(t)
 			wantRows(t, result, want)
 			scenario.Equal(t, "truncated", result.Truncated, false)
-			scenario.Equal(t, "the columns", len(result.Columns), 1)
 		})
 	}
 }

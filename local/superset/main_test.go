@@ -89,7 +89,18 @@ func wantError(t *testing.T, err error, code chat.Code, words string) {
 	}
 }
 
-func token(t testing.TB, user string) string { return must(in.Token(t.Context(), user))(t) }
+// browsers keeps each user signed in, since checking a password is slow by design.
+var browsers sync.Map
+
+func signedIn(t testing.TB, user string) *superset.Browser {
+	browser, found := browsers.Load(user)
+	if !found {
+		browser, _ = browsers.LoadOrStore(user, must(in.SignIn(t.Context(), user))(t))
+	}
+	return browser.(*superset.Browser)
+}
+
+func token(t testing.TB, user string) string { return must(signedIn(t, user).Token(t.Context()))(t) }
 
 // as returns a session on a host of its own, which has cached nothing.
 func as(t testing.TB, web *superset.Instance, user string) host.Session {

@@ -97,7 +97,7 @@ func TestNoOtherRouteLeadsPastARule(t *testing.T) {
 	} else {
 		wantRows(t, must(ask(t, session, plain, count))(t), "[[2]]")
 	}
-	browser := must(in.SignIn(t.Context(), user))(t)
+	browser := signedIn(t, user)
 	for _, dataset := range refused {
 		wantError(t, errorOf(ask(t, session, dataset, count)), chat.Invalid, bound)
 		// The refusal is needed: Superset itself shows this user every row.
@@ -118,13 +118,43 @@ func TestNoConditionBreaksOutOfARule(t *testing.T) {
 		regions := func(where string) (host.Result, error) {
 			return ask(t, session, in.Datasets["orders"], host.Query{GroupBy: []host.Dimension{{Label: "region"}}, Where: []string{where}})
 		}
-		wantRows(t, must(regions("quantity > 0 OR true"))(t), `[["Europe"]]`)
+		wantRows(t, must(regions("quantity > 0 OR true -- a comment"))(t), `[["Europe"]]`)
 		for _, where := range []string{
 			"true)) OR ((true", "EXISTS (SELECT 1 FROM orders)", "1 IN (TABLE products)", "true) UNION SELECT region FROM orders WHERE (true",
 		} {
 			wantError(t, errorOf(regions(where)), chat.Invalid, "")
 		}
 	}
+}
+
+func TestNoFiltersColumnBreaksOutOfARule(t *testing.T) {
+	l, b := must(lab())(t), build(t)
+	role := b.Role(unique("role"))
+	dataset := b.Dataset(l.database, host.Dataset{Name: unique("flags"), Schema: "public", SQL: "SELECT * FROM sales_view", Columns: []host.Column{
+		{Name: "bare", Type: "BOOLEAN", Expression: "id > 2 OR id = 1"}, {Name: "closed", Type: "BOOLEAN", Expression: "(id > 2 OR id = 1)"},
+	}})
+	b.Rule(unique("rule"), "Regular", "region = 'Europe'", []int{dataset}, role)
+	user, _ := l.user(b, role)
+	scenario.Must(t, b.Err)
+	session := as(t, in, user)
+	count := func(column any) (host.Result, error) {
+		query := total("COUNT(*)")
+		query.Filters = []chat.Filter{{Col: column, Op: "IS TRUE"}}
+		return ask(t, session, dataset, query)
+	}
+	written := func(sql string) object { return object{"label": "flag", "sqlExpression": sql} }
+	for _, column := range []any{"bare", written("bare"), written("id > 2 OR id = 1")} {
+		wantError(t, errorOf(count(column)), chat.Invalid, bound)
+	}
+	for _, column := range []any{"closed", written("(id > 2 OR id = 1)")} {
+		wantRows(t, must(count(column))(t), "[[1]]")
+	}
+	var reply struct{ Result [1]struct{ Rowcount int } }
+	scenario.Must(t, signedIn(t, user).Do(t.Context(), http.MethodPost, "/api/v1/chart/data", object{
+		"datasource": object{"id": dataset, "type": "table"},
+		"queries":    []object{{"columns": []string{"id"}, "filters": []chat.Filter{{Col: "bare", Op: "IS TRUE"}}}},
+	}, &reply))
+	scenario.Equal(t, "the rows that Superset shows, of which the rule allows one", reply.Result[0].Rowcount, 3)
 }
 
 func TestAnErrorQuotesNoHiddenRow(t *testing.T) {
@@ -138,12 +168,12 @@ func TestAnErrorQuotesNoHiddenRow(t *testing.T) {
 	for _, query := range []host.Query{
 		{Where: []string{"country::int = 1"}},
 		{Having: []string{"country::int = 1"}},
-		{Filters: []chat.Filter{{Col: object{"label": "cast", "sqlExpression": "country::int"}, Op: "IS NULL"}}},
+		{Filters: []chat.Filter{{Col: object{"label": "cast", "sqlExpression": "(CASE WHEN id = 2 THEN country END)::int"}, Op: "IS NULL"}}},
 	} {
 		query.GroupBy = countries
 		wantError(t, errorOf(ask(t, session, l.sales, query)), chat.Invalid, "withheld")
 	}
-	err := must(in.SignIn(t.Context(), user))(t).Do(t.Context(), http.MethodPost, "/api/v1/chart/data", object{
+	err := signedIn(t, user).Do(t.Context(), http.MethodPost, "/api/v1/chart/data", object{
 		"datasource": object{"id": l.sales, "type": "table"},
 		"queries":    []object{{"columns": []string{"id"}, "extras": object{"where": "country::int = 1"}}},
 	}, nil)

@@ -81,7 +81,7 @@ func (in *Instance) Command(ctx context.Context, variant Variant, program string
 	cmd.Env = append(os.Environ(), "TZ=UTC", "PGPORT="+in.PGPort, "PGSSLMODE=disable", "PGGSSENCMODE=disable",
 		// Without kept bytecode, a start spends most of its time compiling.
 		"PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(in.Venv, "bytecode"), "PYTHONPATH="+variant.Packages,
-		"SUPERSET_HOME="+in.home(), "SUPERSET_CONFIG_PATH="+filepath.Join(in.home(), "superset_config.py"),
+		"FLASK_APP=superset", "SUPERSET_HOME="+in.home(), "SUPERSET_CONFIG_PATH="+filepath.Join(in.home(), "superset_config.py"),
 		"LOUPE_HARNESS="+string(chat.JSON(map[string]any{
 			"secret": in.Secret, "metadata": in.SQLAlchemyURL(superuser, "superset"), "flags": variant.Flags, "loupe": loupe,
 		})))

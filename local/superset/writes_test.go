@@ -103,7 +103,7 @@ func TestATokenCannotWriteEvenWithoutLoupesGuard(t *testing.T) {
 
 func TestAUsersOwnSQLLabStillWrites(t *testing.T) {
 	l := must(lab())(t)
-	scenario.Must(t, must(in.SignIn(t.Context(), superset.Admin))(t).Do(t.Context(), http.MethodPost, "/api/v1/sqllab/execute/",
+	scenario.Must(t, signedIn(t, superset.Admin).Do(t.Context(), http.MethodPost, "/api/v1/sqllab/execute/",
 		object{"database_id": l.database, "schema": "public", "sql": "INSERT INTO badges VALUES (1, 1)"}, nil))
 	scenario.Equal(t, "the rows written", scalar(t, oracle(t, l.name), "WITH gone AS (DELETE FROM badges RETURNING 1) SELECT count(*) FROM gone"), "1")
 }

@@ -34,8 +34,7 @@ def screen(body: dict[str, Any]) -> None:
         _require_within(dataset, sql)
     templates.require_inert_values(dataset, body)
     rls.require_applied(dataset)
-    if _has_sql_conditions(dataset, query) and rls.binds():
-        after_this_request(rls.withhold_error)
+    _keep_rules_whole(dataset, query)
     if not hasattr(FilterOperator, "NOT_ILIKE"):
         query["filters"] = [_without_not_ilike(dataset, each) for each in query.get("filters") or []]
     # Superset's cache is shared, and its key can miss what tells two users' rows apart, such as impersonation.
@@ -52,10 +51,25 @@ def _require_within(dataset: Any, sql: str) -> None:
     reach.require_harmless_calls(syntax.parse_expression(sql, dialect), database, dataset)
 
 
-def _has_sql_conditions(dataset: Any, query: dict[str, Any]) -> bool:
-    calculated = [column.column_name for column in dataset.columns if column.expression]
+def _keep_rules_whole(dataset: Any, query: dict[str, Any]) -> None:
+    """Superset puts conditions beside the rules, and a filter's column without parentheses."""
     filters = query.get("filters") or []
-    return any(_expressions([filters, query.get("extras")])) or any(each.get("col") in calculated for each in filters)
+    named = [each.get("col") for each in filters]
+    calculated = [each for each in dataset.columns if each.expression]
+    written = list(_expressions(filters))
+    columns = written + [
+        each.expression
+        for each in calculated
+        if each.column_name in named + written or (each.verbose_name and each.verbose_name in named)
+    ]
+    if not (columns or any(_expressions(query.get("extras")))) or not rls.binds():
+        return
+    if any(syntax.has_bare_or(sql, databases.dialect(dataset.database)) for sql in columns):
+        raise RefusalError(
+            "A filter's column has OR outside parentheses, which would undo row-level security. "
+            "Its SQL must be put in parentheses first."
+        )
+    after_this_request(rls.withhold_error)
 
 
 def _without_not_ilike(dataset: Any, condition: dict[str, Any]) -> dict[str, Any]:

@@ -79,6 +79,7 @@ def describe(database: Any, no_raw_sql: str, *, connect: bool = False) -> dict[s
         "dialect": database.backend,
         "defaultSchema": schema,
         "noRawSQL": no_raw_sql,
+        "noExplore": not security_manager.can_access("can_read", "Explore"),
     }
 
 

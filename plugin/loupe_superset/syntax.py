@@ -43,16 +43,26 @@ def parse(sql: str, dialect: Any) -> exp.Expression:
 
 
 def parse_expression(expression: str, dialect: Any) -> exp.Expression:
-    """Return a query that selects the expression."""
+    """Return the tree of one expression, which no clause may follow."""
     tree = parse(f"SELECT {expression}", dialect)
+    if not isinstance(tree, exp.Select) or len(list(tree.iter_expressions())) != 1 or not tree.expressions:
+        raise RefusalError(f"Write one SQL expression, with no clause after it, in place of: {expression}")
     refuse_template(tree.sql(dialect))  # Superset rewrites a clause, which undoes escapes, and then renders it again
-    return tree
+    only: exp.Expression = tree.expressions[0]
+    return only
+
+
+def has_bare_or(expression: str, dialect: Any) -> bool:
+    """Whether an expression would split a list of conditions joined by AND."""
+    if not re.search(r"\bX?OR\b|\|\|", expression, re.IGNORECASE):
+        return False
+    return isinstance(parse_expression(expression, dialect), exp.Or | exp.Xor)
 
 
 def reads_tables(expression: str, dialect: Any) -> bool:
     """Whether an expression reaches beyond the rows of the query that it is put in."""
     tree = parse_expression(expression, dialect)
-    return not isinstance(tree, exp.Select) or bool(tree.find(exp.Table)) or _hides_a_table(tree, expression, dialect)
+    return bool(tree.find(exp.Table)) or _hides_a_table(tree, expression, dialect)
 
 
 def shows_its_tables(sql: str, dialect: Any) -> bool:

@@ -1,3 +1,4 @@
+import io
 import secrets
 from collections.abc import Callable
 from typing import Any
@@ -103,3 +104,9 @@ def test_a_security_manager_with_rules_of_its_own_bars_raw_sql(
     monkeypatch.setattr(app.appbuilder.sm, "__class__", custom)
     database = app.test_client().get("/api/v1/loupe/databases/1", headers=headers).json["result"]
     assert "row-level security" in database["noRawSQL"]
+
+
+def test_a_refusal_leaves_no_body_on_the_connection(app: Flask) -> None:
+    body = io.BytesIO(b'{"sql": "SELECT 1"}')
+    reply = app.test_client().post("/api/v1/sqllab/execute/", input_stream=body, headers={"X-Loupe-Token": "bad"})
+    assert (reply.status_code, body.read()) == (401, b"")

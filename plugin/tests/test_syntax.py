@@ -23,7 +23,9 @@ def test_an_expression_that_reaches_further_is_found_or_refused(sql: str) -> Non
     assert reads
 
 
-@pytest.mark.parametrize("sql", ["'{{ 1 }}'", "1 /* {% x %} */", "'{#'", "1; SELECT 2", "'open", "1) OR (1"])
+@pytest.mark.parametrize(
+    "sql", ["'{{ 1 }}'", "1 /* {% x %} */", "'{#'", "1; SELECT 2", "'open", "1) OR (1", "1 ORDER BY 1"]
+)
 def test_templates_and_fragments_are_refused(sql: str) -> None:
     with pytest.raises(RefusalError):
         syntax.reads_tables(sql, "postgres")

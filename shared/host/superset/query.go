@@ -117,7 +117,7 @@ func allOf(conditions []string) string {
 	if len(conditions) == 0 {
 		return ""
 	}
-	return "(" + strings.Join(conditions, ") AND (") + ")"
+	return "(" + strings.Join(conditions, "\n) AND (") + "\n)" // a condition may end in a comment
 }
 
 func columnNamed(dataset host.Dataset, name any) host.Column {
