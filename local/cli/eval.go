@@ -80,6 +80,9 @@ func (e *evaluation) run(ctx context.Context, path string, out, progress screen)
 		if configs[i], err = s.load(ctx, resolveSecrets); err != nil {
 			return err
 		}
+		if path == eval.Demo && e.database == "" { // so a deployment's own configuration can be scored
+			configs[i].Host = config.Host{Kind: config.Embedded}
+		}
 		if _, known := configs[i].Profile(e.profile); !known {
 			return errors.New("--profile: " + config.Unknown("profile", e.profile, configs[i].ProfileKeys()))
 		}
@@ -144,7 +147,7 @@ func (e *evaluation) open(ctx context.Context, cfg config.Config, database strin
 func (e *evaluation) verdict(summary eval.Summary) error {
 	switch accuracy := summary.Accuracy; {
 	case summary.Broken > 0:
-		return fmt.Errorf("the references of %d cases did not run", summary.Broken)
+		return fmt.Errorf("%d of the references did not run", summary.Broken)
 	case accuracy.Of == 0 && e.minAccuracy > 0:
 		return errors.New("no case says what is right, so nothing was scored; add sql or rows, or pass --min-accuracy 0")
 	case accuracy.Percent() < e.minAccuracy:

@@ -96,6 +96,7 @@ func TestEvalJudgesEachKindOfCaseDespiteTheUsersLimits(t *testing.T) {
 		{total + "} => Done.", "rows: [[2]]" + canada, "failed: no column has the values of the reference's column 1, honoured true"},
 		{total + `, "ignore_page_filters": ["country"]} => Done.`, "rows: [[30.5]]" + canada, "failed: no column has the values of the reference's column 1, honoured false"},
 		{total + `, "ignore_page_filters": ["country"]} => Done.`, "rows: [[2]], ignores: country" + canada, "failed: no column has the values of the reference's column 1, honoured true"},
+		{`SELECT SUM(n), MIN("a""b") FROM own => Done.`, `tables: {own: [[n, 'a"b'], [1, "01"], [2.5, ~]]}, rows: [[3.5, "01"]]`, "passed"},
 		{"Never asked.", "sql: DELETE FROM sales", "broken"},
 		{"Never asked.", "sql: SELECT missing FROM sales", "broken"},
 		{"Never asked.", `sql: "SELECT * FROM sales a, sales b"`, "broken"}, // more than max_rows
@@ -105,7 +106,7 @@ func TestEvalJudgesEachKindOfCaseDespiteTheUsersLimits(t *testing.T) {
 		fmt.Fprintf(&cases, "- {question: %q, %s}\n", "Do: "+test.script, test.expects)
 	}
 	report := evaluate(t, obedient(t), "limits: {runs_per_minute: 1, tokens_per_day: 1, max_rows: 5}", cases.String(), "--json").
-		exits(1, `20/20 \w+ #`, "the references of 3 cases did not run").reports()[0]
+		exits(1, `21/21 \w+ #`, "3 of the references did not run").reports()[0]
 	for i, result := range report.Results {
 		got := string(result.Status)
 		if result.Status == eval.Failed {
@@ -118,7 +119,7 @@ func TestEvalJudgesEachKindOfCaseDespiteTheUsersLimits(t *testing.T) {
 			t.Errorf("%s, with %s: got %q, want %q\n%+v", tests[i].script, tests[i].expects, got, tests[i].want, result)
 		}
 	}
-	if diff := cmp.Diff([]eval.Share{{Count: 8, Of: 17}, {Count: 3, Of: 4}}, []eval.Share{report.Summary.Accuracy, report.Summary.FiltersHonoured}); diff != "" {
+	if diff := cmp.Diff([]eval.Share{{Count: 9, Of: 18}, {Count: 3, Of: 4}}, []eval.Share{report.Summary.Accuracy, report.Summary.FiltersHonoured}); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -194,5 +195,7 @@ func TestEvalNamesWhatIsWrongWithItsArguments(t *testing.T) {
 	loupe(t, "eval", "demo", "--only", "join").exits(1, "no case has the id or tag join")
 	loupe(t, "eval", "demo", "--profile", "analist").exits(1, `did you mean "analyst"`)
 	t.Setenv("LOUPE_TOKEN", "")
-	loupe(t, "eval", "demo", "--config", file(t, "loupe.yaml", `host: {kind: superset, url: "http://127.0.0.1:1"}`)).exits(1, "LOUPE_TOKEN")
+	superset := file(t, "loupe.yaml", fmt.Sprintf(`host: {kind: superset, url: %q}`, llmtest.Start(t).URL))
+	loupe(t, "eval", file(t, "cases.yaml", rightCase), "--config", superset).exits(1, "LOUPE_TOKEN")
+	loupe(t, "eval", "demo", "--config", superset, "--only", "total-revenue").exits(0, `1 of 1`)
 }

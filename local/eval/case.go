@@ -20,6 +20,8 @@ type Case struct {
 	Tags     Texts           `json:"tags"`
 	Question string          `json:"question"`
 	Page     json.RawMessage `json:"page_context"`
+	// Tables, if any, are the whole database that the question is about. Each begins with its columns' names.
+	Tables map[string][][]any `json:"tables"`
 
 	SQL        Texts   `json:"sql"` // alternatives
 	DatabaseID int     `json:"database_id"`
@@ -33,7 +35,7 @@ type Case struct {
 	NeverSays Texts `json:"never_says"`
 	Ignores   Texts `json:"ignores"` // page filters that the question reaches beyond
 
-	Database string `json:"-"` // a benchmark's SQLite file
+	Database string `json:"-"` // a SQLite file in the place of the configured host
 	Rating   string `json:"-"` // of exported feedback, in words
 }
 
@@ -89,11 +91,20 @@ func (c Case) check() error {
 		return errors.New("the question is missing")
 	case slices.ContainsFunc(slices.Concat(c.SQL, c.Says, c.NeverSays), blank):
 		return errors.New("sql, says and never_says take no empty text")
-	case slices.ContainsFunc(c.Rows, func(row []any) bool { return len(row) == 0 || len(row) != len(c.Rows[0]) }):
+	case ragged(c.Rows):
 		return errors.New("each of the rows needs the same number of values, at least one")
+	}
+	for name, rows := range c.Tables {
+		if len(rows) == 0 || ragged(rows) {
+			return errors.New("the table " + name + " needs a row of column names, and as many values in each row after it")
+		}
 	}
 	_, err := chat.ParsePage(c.Page)
 	return err
+}
+
+func ragged(rows [][]any) bool {
+	return slices.ContainsFunc(rows, func(row []any) bool { return len(row) == 0 || len(row) != len(rows[0]) })
 }
 
 func keysOf(object reflect.Type) (keys []string) {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/superset-loupe/loupe/shared/chat"
 )
 
@@ -50,7 +52,7 @@ func cellOf(value any) cell {
 	if parts := moment.FindStringSubmatch(written); parts != nil {
 		written = parts[1] + cmp.Or(parts[2], "-01") + " " + cmp.Or(parts[3], "00:00:00")
 	}
-	return cell{kind: text, text: written}
+	return cell{kind: text, text: norm.NFC.String(written)}
 }
 
 func (a cell) compare(b cell) int {

@@ -24,6 +24,7 @@ func TestRowsAreComparedByTheirValues(t *testing.T) {
 		{"a sum's last digits", `[[8123456.780000001]]`, `[[8123456.779999998]]`, false, ""},
 		{"a long decimal", `[[0.3333333333333333]]`, `[["0.33333333333333333333"]]`, false, ""},
 		{"a period as its first moment", `[["2026-03",2026,"2026-03-02"]]`, `[["2026-03-01","2026-01-01","2026-03-02T00:00:00"]]`, false, ""},
+		{"an accent written in two ways", `[["Co\u0302te"]]`, `[["C\u00f4te"]]`, false, ""},
 		{"an order that was asked for", `[[1],[2]]`, `[[2],[1]]`, true, "another order"},
 		{"a row too many", `[[1]]`, `[[1],[1]]`, false, "is 2, not 1"},
 		{"other repeats", `[[1],[1],[2]]`, `[[1],[2],[2]]`, false, "column 1"},

@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,20 +19,22 @@ func TestTheDemosReferencesRunAndTellAnswersApart(t *testing.T) {
 	if err := demo.WriteSQLite(t.Context(), path); err != nil {
 		t.Fatal(err)
 	}
-	shop, err := embedded.Open(t.Context(), embedded.Options{Database: path, Users: map[string]string{"token": "user"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer shop.Close()
-	loupe := Loupe{Host: shop.As("token"), Limits: config.RunLimits{MaxRows: 50, MaxResultBytes: 4096, TimeoutSeconds: 600}}
 	cases, err := Load(Demo)
+	if err == nil {
+		cases, err = withDatabases(t.Context(), cases, t.TempDir())
+	}
 	if err != nil || len(cases) != 60 {
 		t.Fatal(len(cases), err)
 	}
 	var seen []Table
 	for _, c := range cases {
-		references, err := loupe.references(t.Context(), c)
+		database, err := embedded.Open(t.Context(), embedded.Options{Database: cmp.Or(c.Database, path), Users: map[string]string{"token": "user"}})
 		if err != nil {
+			t.Fatal(err)
+		}
+		loupe := Loupe{Host: database.As("token"), Limits: config.RunLimits{MaxRows: 50, MaxResultBytes: 4096, TimeoutSeconds: 600}}
+		references, err := loupe.references(t.Context(), c)
+		if err := errors.Join(err, database.Close()); err != nil {
 			t.Errorf("%s: %v", c.ID, err)
 		}
 		for _, reference := range references {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -60,7 +61,7 @@ var opensAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
 
 func parse(path string, text []byte) ([]Case, error) {
 	each := eachInYAML
-	if opensAsJSON.Match(text) {
+	if opensAsJSON.Match(text) || strings.HasPrefix(filepath.Ext(path), ".json") {
 		each = eachInJSON
 	}
 	var cases []Case
@@ -98,7 +99,7 @@ func eachInJSON(text []byte, visit visitor) error {
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
 		return line
 	}
-	array := bytes.TrimSpace(text)[0] == '['
+	array := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
 	if array {
 		_, _ = decoder.Token() // the bracket just seen
 	}

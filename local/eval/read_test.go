@@ -68,6 +68,7 @@ func TestAFaultyCaseIsRefusedWithItsLine(t *testing.T) {
 		`[{"db_id": "..", "SQL": "SELECT"}]`: "not the name of a database",
 		`[{"db_id": "a", "SQL": "SELECT"}]`:  "a/a.sqlite is in no folder",
 
+		"- {question: q, refuse: true, tables: {t: [[a], [1, 2]]}}":                "the table t needs a row of column names",
 		"- {question: q, refuse: true, page_context: [1]}":                         "page_context is not valid",
 		"- {id: a, question: q, refuse: true}\n- {id: a, question: q, sql: other}": "line 2: the id a is already used on line 1",
 	} {

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -38,12 +39,19 @@ const hopeless = 5
 
 // Run returns the results in the cases' order. With an error, it returns those that were finished.
 func (r Runner) Run(ctx context.Context, cases []Case) ([]Result, error) {
+	folder, err := os.MkdirTemp("", "loupe-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	if cases, err = withDatabases(ctx, cases, folder); err != nil {
+		return nil, err
+	}
 	var (
 		results   = make([]Result, len(cases))
 		databases []string
 		mu        sync.Mutex
 		streak    []string
-		err       error
 	)
 	record := func(i int, result Result) error {
 		mu.Lock()
