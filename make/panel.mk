@@ -4,7 +4,7 @@ PANEL_BUNDLE := plugin/loupe_superset/static/loupe.js
 PANEL_SOURCES := $(shell find plugin/panel/src -type f -not -name '*.test.*') plugin/package.json plugin/tsconfig.json
 PANEL_NPM := npm --prefix plugin --silent
 
-.PHONY: lint-panel test-panel test-formats test-browser bench-panel chromium-ready browser-ready
+.PHONY: lint-panel test-panel test-formats test-browser bench-panel screenshot chromium-ready browser-ready
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	npm --prefix $* --loglevel error ci
@@ -41,3 +41,6 @@ test-browser: browser-ready superset-ready ## Test the panel in Chromium, on the
 bench: bench-panel
 bench-panel: browser-ready ## Time the panel in Chromium
 	$(PANEL_NPM) run bench
+
+screenshot: browser-ready
+	SCREENSHOT=$(CURDIR)/docs/images/panel.png $(PANEL_NPM) run test:browser -- -g 'planted cause'

@@ -6,4 +6,4 @@ import (
 	"github.com/superset-loupe/loupe/shared/cloud/wakeup"
 )
 
-func main() { cloud.Handle(wakeup.Relay) }
+func main() { cloud.Handle(new(wakeup.Relay).Handle) }

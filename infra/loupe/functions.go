@@ -44,7 +44,7 @@ func (l *Loupe) functions() []function {
 	all := []function{
 		{relayFunction, relayFunction, publishes, 128, 10 * time.Second},
 		{pruneFunction, pruneFunction, wholeTable, 256, 5 * time.Minute},
-		{sweepFunction, sweepFunction, wholeTable | startsRuns, 256, time.Minute},
+		{sweepFunction, sweepFunction, wholeTable | startsRuns, 256, 5 * time.Minute},
 	}
 	if l.Config.Execution == config.Worker {
 		all = append(all,

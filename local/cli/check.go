@@ -44,14 +44,14 @@ With --live it also calls each model and MCP server, and the host as the user wh
 			return err
 		}
 		built, agentErr := server.NewAgent(ctx, registry, cfg, nil, nil)
-		defer built.Close()
 		opened, hostErr := server.OpenHost(ctx, cfg, rand.Text())
 		if hostErr == nil {
-			defer opened.Close()
+			defer func() { _ = opened.Close() }()
 		}
 		if err := errors.Join(agentErr, hostErr); err != nil {
 			return err
 		}
+		defer built.Close()
 		if *live {
 			return errors.Join(checkHost(ctx, out, cfg, opened), checkServers(ctx, out, cfg, opened), checkModels(ctx, out, built))
 		}
@@ -108,6 +108,9 @@ func checkHost(ctx context.Context, out screen, cfg *config.Config, opened *serv
 // checkServers lists each MCP server's tools, and says what the configuration makes of each.
 func checkServers(ctx context.Context, out screen, cfg *config.Config, opened *server.Host) error {
 	servers, faults := mcp.New(cfg, agent.TokenOf)
+	if faults != nil {
+		return faults
+	}
 	defer servers.Close()
 	token, _ := asker(cfg, opened) // checkHost reports a missing one
 	for _, foreign := range servers {

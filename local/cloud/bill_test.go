@@ -167,8 +167,9 @@ func (s *stack) printBill(b *testing.B) {
 	calls, requests := len(s.tap.recorded()), s.gateway.requests.Load()
 	count, seconds := s.lambdaUse(b)
 
-	run := s.Post(b, "", s.tenSeconds())
+	began, run := time.Now(), s.Post(b, "", s.tenSeconds())
 	scenario.Finish(b, run, strings.Repeat("word ", 300))
+	took := time.Since(began)
 	_, states := s.history(b, s.execution(run.RunID, 0))
 	s.settle(b)
 
@@ -183,7 +184,7 @@ func (s *stack) printBill(b *testing.B) {
 	meter(s.tap.recorded()[calls:], amounts)
 
 	table, total := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0), 0.0
-	fmt.Fprintln(table, "\nOne question of 10 s on a dashboard, in a new thread\tcount\t$ for 1,000")
+	fmt.Fprintf(table, "\nA question on a dashboard, in a new thread, that took %.1f s\tcount\t$ for 1,000\n", took.Seconds())
 	for line, priced := range prices {
 		cost := amounts[line] * priced.price / 1000
 		total += cost

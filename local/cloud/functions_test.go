@@ -47,10 +47,10 @@ const starts = 21
 // BenchmarkStack prints its own tables, once: run it with -benchtime 1x.
 func BenchmarkStack(b *testing.B) {
 	s := deploy(b, deployment{execution: config.Worker, settings: plain})
-	s.printBill(b)
-	s.printPath(b)
-	s.printFunctions(b)
-	s.printPeers(b)
+	b.Run("bill", s.printBill)
+	b.Run("path", s.printPath)
+	b.Run("functions", s.printFunctions)
+	b.Run("peers", s.printPeers)
 }
 
 func (s *stack) printFunctions(b *testing.B) {

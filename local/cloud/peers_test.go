@@ -25,7 +25,7 @@ import (
 // printPeers times list-threads from exec to its first reply, in turn with the same handler on Node and on Python.
 func (s *stack) printPeers(b *testing.B) {
 	superset, f := replay(b, s.superset.URL), s.functions["list-threads"]
-	environment := append(s.environment(b, f), "AWS_ENDPOINT_URL="+replay(b, f.endpoint), "SUPERSET_URL="+superset)
+	environment := append(s.environment(b, f), "AWS_ENDPOINT_URL="+replay(b, f.endpoint), "SUPERSET_URL="+superset, "NODE_NO_WARNINGS=1")
 	event := sampleEvent(b, "list-threads", strings.NewReplacer(sampleToken, s.User.Token))
 	node, err := exec.Command("node", "-p", "process.execPath").Output()
 	must(b, err)
@@ -33,10 +33,10 @@ func (s *stack) printPeers(b *testing.B) {
 	must(b, err)
 	code := f.reconfigured(b, s.superset.URL, superset).code
 	contenders := []struct {
-		name    string
-		command []string
-		times   []time.Duration
-		memory  string
+		name       string
+		command    []string
+		times, cpu []time.Duration
+		memory     string
 	}{
 		{name: "Loupe", command: []string{filepath.Join(code, "bootstrap")}},
 		{name: "Node, AWS SDK v3, bundled", command: []string{strings.TrimSpace(string(node)), installed(b, "function-peers/node/bundle.cjs")}},
@@ -49,10 +49,12 @@ func (s *stack) printPeers(b *testing.B) {
 			box, err := startSandbox(code, contender.command, environment, time.Minute, os.Stderr)
 			must(b, err)
 			result := resultOf(b, box, event)
-			if took := time.Since(began); round > 0 { // the first fills the caches
-				contender.times, contender.memory = append(contender.times, took), peakMemory(box)
-			}
+			took, memory := time.Since(began), peakMemory(box)
 			box.stop()
+			if used := box.process.ProcessState; round > 0 { // the first fills the caches
+				contender.times, contender.cpu = append(contender.times, took), append(contender.cpu, used.UserTime()+used.SystemTime())
+				contender.memory = memory
+			}
 
 			var got any
 			if err := json.Unmarshal([]byte(strings.TrimPrefix(result, "200 ")), &got); err != nil {
@@ -66,10 +68,11 @@ func (s *stack) printPeers(b *testing.B) {
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nlist-threads, from start to first reply\tms (least, median, most)\tLoupe's median over it\tpeak MB")
+	fmt.Fprintln(table, "\nlist-threads, from start to first reply\tms (least, median, most)\tLoupe's median over it\tCPU ms\tpeak MB")
 	for _, contender := range contenders {
 		times := spread(contender.times)
-		fmt.Fprintf(table, "%s\t%s\t%.3f\t%s\n", contender.name, times, contenders[0].times[starts/2].Seconds()/contender.times[starts/2].Seconds(), contender.memory)
+		fmt.Fprintf(table, "%s\t%s\t%.3f\t%s\t%s\n", contender.name, times,
+			contenders[0].times[starts/2].Seconds()/contender.times[starts/2].Seconds(), spread(contender.cpu), contender.memory)
 	}
 	must(b, table.Flush())
 }

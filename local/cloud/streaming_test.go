@@ -28,6 +28,7 @@ func (s *stack) framesFlow(t *testing.T) {
 		switch log = append(log, frame); log.Text() {
 		case "One, ":
 			scenario.Eventually(t, "the stream to subscribe", func() bool { return s.tap.count("subscribe_success") > subscribed })
+			time.Sleep(1500 * time.Millisecond) // a pause in the answer, which is what the relay wakes viewers after
 			first.Release()
 		case "One, two, ":
 			scenario.Eventually(t, "a wake-up by way of the relay", func() bool { return s.tap.saw("stream", "data", run.RunID) })

@@ -94,12 +94,14 @@ func (e *exchange) periods(p *plan) (before *period, after period, err error) {
 
 // monthMeant is the latest month of the name that was given, or else the one that moved most as the question says.
 func (e *exchange) monthMeant(p *plan) (meant period, _ error) {
-	var within *period
+	monthly := p.over("P1M", nil)
+	query := e.queryOf(monthly)
 	if p.inquiry.after != nil { // a named month may lie outside the page's time range
-		within = &period{until: time.Date(e.now.Year(), e.now.Month()+1, 1, 0, 0, 0, 0, time.UTC)}
+		replaced, _ := query["ignore_page_filters"].([]string)
+		query["ignore_page_filters"] = append(replaced, monthly.groups[0].fields[0].Name)
 	}
 	var series queryResult
-	if err := e.call("query_dataset", e.queryOf(p.over("P1M", within)), &series); err != nil {
+	if err := e.call("query_dataset", query, &series); err != nil {
 		return meant, err
 	}
 	var largest float64
@@ -159,7 +161,7 @@ func (e *exchange) illustrate(p *plan, result explanation, after period) error {
 func (p *plan) account(result explanation) string {
 	total, subject := result.Rows[0], escape(capitalised(p.measures[0].title))
 	moved := numberOf(total[afterAt]) - numberOf(total[beforeAt])
-	text := fmt.Sprintf("%s in total %s **%s** (%s) to **%s** (%s)", subject, verb(moved), figure(total[beforeAt]), escape(result.Before), figure(total[afterAt]), escape(result.After))
+	text := fmt.Sprintf("%s in total %s **%s** in %s to **%s** in %s", subject, verb(moved), figure(total[beforeAt]), periodName(result.Before), figure(total[afterAt]), periodName(result.After))
 	if p.inquiry.slices != nil {
 		text = fmt.Sprintf("%s in total is **%s** for %s and **%s** for %s", subject, figure(total[afterAt]), escape(result.After), figure(total[beforeAt]), escape(result.Before))
 	}
@@ -173,21 +175,30 @@ func (p *plan) account(result explanation) string {
 	if result.Verdict == tools.SingleCause && len(result.Rows) > 1 {
 		finding = p.cause(result.Rows[1])
 	}
-	paragraphs := []string{text, finding}
-	if len(result.Notes) > 0 {
-		var notes []string
-		for _, note := range result.Notes {
+	var notes []string
+	for _, note := range result.Notes {
+		if result.Verdict != tools.SingleCause || !strings.HasPrefix(note, tools.ExaminedNote) {
 			notes = append(notes, "- "+escape(note))
 		}
-		paragraphs = append(paragraphs, strings.Join(notes, "\n"))
 	}
-	return strings.Join(append(paragraphs, p.filterLine(result.queryResult)), "\n\n")
+	paragraphs := []string{text, finding, strings.Join(notes, "\n")}
+	if len(result.Applied)+len(result.Ignored)+len(result.Unverified) > 0 {
+		paragraphs = append(paragraphs, p.filterLine(result.queryResult))
+	}
+	return strings.Join(slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }), "\n\n")
+}
+
+func periodName(name string) string {
+	if month, err := time.Parse("2006-01", name); err == nil {
+		return month.Format("January 2006")
+	}
+	return escape(name)
 }
 
 func (p *plan) cause(row []any) string {
 	name := label(row[segmentAt], "")
 	text := fmt.Sprintf("One segment accounts for it: %s **%s**, whose contribution of **%s** is **%s** of the change.",
-		code(fmt.Sprint(row[dimensionAt])), name, figure(row[contributionAt]), percent(row[shareAt]))
+		escape(spoken(fmt.Sprint(row[dimensionAt]))), name, figure(row[contributionAt]), percent(row[shareAt]))
 	if row[beforeAt] != nil && row[afterAt] != nil && p.inquiry.slices == nil {
 		text += fmt.Sprintf(" %s %s **%s** to **%s**.", name, verb(numberOf(row[afterAt])-numberOf(row[beforeAt])), figure(row[beforeAt]), figure(row[afterAt]))
 	}

@@ -47,7 +47,7 @@ func explainsTheDrop(t *testing.T, shop thread) {
 		if found.Verdict != tools.SingleCause || found.Before != "2026-07" || found.After != demo.DropMonth {
 			t.Errorf("%q: %+v", question, found.Explanation)
 		}
-		says(t, out, "`"+demo.DropColumn+"` **"+demo.DropValue+"**")
+		says(t, out, "payment method **"+demo.DropValue+"**", "in August 2026")
 		if chart := shownBy[tools.Chart](t, out, "show_chart"); chart.Type != "line" || chart.Series != demo.DropColumn {
 			t.Errorf("%q drew a %s chart by %q", question, chart.Type, chart.Series)
 		}
@@ -75,7 +75,7 @@ func suggestsWhatItCanAnswer(t *testing.T, shop thread) {
 	if check(t, json.Unmarshal([]byte(reply.Parts[0].Text), &questions)); len(questions) != 3 {
 		t.Fatal(questions)
 	}
-	says(t, shop.once(t, questions[0]), "**"+demo.DropValue+"**", "Filters: none.")
+	says(t, shop.once(t, questions[0]), "**"+demo.DropValue+"**")
 	for _, question := range questions[1:] {
 		shownBy[tools.Table](t, shop.once(t, question), "query_dataset")
 	}

@@ -43,7 +43,7 @@ func StoreOptions(cfg *config.Config) store.Options {
 // Handler serves the given routes, /healthz, and CORS for the configured origins.
 func (s *Server) Handler(routes ...Route) http.Handler {
 	mux := http.NewServeMux()
-	methods := map[string][]string{}
+	methods := map[string][]string{"/healthz": {http.MethodGet}}
 	for _, route := range routes {
 		for _, path := range []string{Prefix + route.Path, Prefix + route.Path + "/{$}"} {
 			mux.Handle(route.Method+" "+path, s.serve(route))

@@ -63,7 +63,7 @@ func contains(t *testing.T, got any, want string) {
 
 // wire is a server of one protocol version, written out message by message. reply returns a message's
 // result or error member, or nothing for the usual one.
-func wire(version string, reply func(r *http.Request, method string) string) http.HandlerFunc {
+func wire(version string, reply func(method string) string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var message struct {
 			ID     json.RawMessage
@@ -73,7 +73,7 @@ func wire(version string, reply func(r *http.Request, method string) string) htt
 			w.WriteHeader(http.StatusAccepted)
 			return
 		}
-		member := reply(r, message.Method)
+		member := reply(message.Method)
 		switch {
 		case member != "":
 		case message.Method == "initialize":
@@ -88,8 +88,8 @@ func wire(version string, reply func(r *http.Request, method string) string) htt
 	}
 }
 
-func answering(method, member string) func(*http.Request, string) string {
-	return func(_ *http.Request, asked string) string { return map[string]string{method: member}[asked] }
+func answering(method, member string) func(string) string {
+	return func(asked string) string { return map[string]string{method: member}[asked] }
 }
 
 const found = `"result": {"content": [{"type": "text", "text": "Found."}]}`
@@ -149,7 +149,7 @@ func TestWhatAServerAnswersIsToldToTheModelAndNeverEndsTheRun(t *testing.T) {
 }
 
 func TestASilentServerTimesOut(t *testing.T) {
-	silent := wire("2025-11-25", func(r *http.Request, method string) string {
+	silent := wire("2025-11-25", func(method string) string {
 		if method == "tools/call" {
 			<-t.Context().Done()
 		}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,6 +55,23 @@ func clausesOf(sql, table string) clauses {
 		condition = condition[min(end+1, len(condition)):]
 	}
 	return found
+}
+
+// Equalities returns the conditions by which a plain SELECT keeps only some texts of a table's columns.
+func Equalities(sql, table string) (conditions []Condition) {
+	for _, key := range slices.Sorted(maps.Keys(clausesOf(sql, table))) {
+		var texts []any
+		parts := strings.Split(key, "\x00")
+		for _, literal := range parts[2:] {
+			if len(literal) > 1 && literal[0] == '\'' {
+				texts = append(texts, strings.ReplaceAll(literal[1:len(literal)-1], "''", "'"))
+			}
+		}
+		if parts[1] == "IN" && len(texts) > 0 {
+			conditions = append(conditions, Condition{Col: parts[0], Op: "IN", Val: texts, Source: FromQuery})
+		}
+	}
+	return conditions
 }
 
 // topLevel returns the index of the first of words outside parentheses, or len(tokens).

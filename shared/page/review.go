@@ -38,6 +38,7 @@ func (v *View) Review(ctx context.Context, database host.Database, statement hos
 	if err != nil {
 		return Report{}, chat.Errorf(chat.Forbidden, "The SQL cannot be held against the page's filters: %v", err)
 	}
+	statement.DatabaseID = database.ID
 	r := review{view: v, database: database, statement: statement, reading: reading, ignore: ignore, seen: map[string]bool{}}
 	if chartID != 0 {
 		if r.chart, err = v.Chart(ctx, chartID); err != nil {
@@ -91,22 +92,27 @@ var word = regexp.MustCompile(`[\pL\pN_$]+`)
 
 // reads reports whether a dataset is this table, or a query of it.
 func (r *review) reads(dataset host.Dataset, table sqlguard.Table) bool {
-	if dataset.Database.ID != r.database.ID {
-		return false
-	}
-	same := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
-	is := func(own sqlguard.Table) bool {
-		return table.MayBe(own.Name) && same(cmp.Or(own.Schema, dataset.Schema, r.database.DefaultSchema), table.Schema) &&
-			same(cmp.Or(own.Catalog, dataset.Catalog), table.Catalog)
-	}
-	if dataset.SQL == "" {
-		return is(sqlguard.Table{Name: dataset.Name})
+	if dataset.SQL == "" || dataset.Database.ID != r.database.ID {
+		return IsTable(dataset, r.statement.Namespace, table)
 	}
 	reading, err := sqlguard.Read(r.database.Dialect, dataset.SQL)
 	if err != nil { // a template: any word of it may be a table
 		return slices.ContainsFunc(word.FindAllString(dataset.SQL, -1), table.MayBe)
 	}
-	return slices.ContainsFunc(reading.Tables, is)
+	return slices.ContainsFunc(reading.Tables, func(own sqlguard.Table) bool { return mayBe(dataset, own, table) })
+}
+
+// IsTable reports whether a dataset is a table that SQL in a namespace names.
+func IsTable(dataset host.Dataset, in host.Namespace, table sqlguard.Table) bool {
+	table.Catalog, table.Schema = cmp.Or(table.Catalog, in.Catalog), cmp.Or(table.Schema, in.Schema)
+	return dataset.SQL == "" && dataset.Database.ID == in.DatabaseID && mayBe(dataset, sqlguard.Table{Name: dataset.Name}, table)
+}
+
+// mayBe reports whether a table could be one that a dataset names as own.
+func mayBe(dataset host.Dataset, own, table sqlguard.Table) bool {
+	same := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
+	return table.MayBe(own.Name) && same(cmp.Or(own.Schema, dataset.Schema, dataset.Database.DefaultSchema), table.Schema) &&
+		same(cmp.Or(own.Catalog, dataset.Catalog), table.Catalog)
 }
 
 // lookUp returns the dataset of a table that is not on the page, or a stand-in with the table's columns.

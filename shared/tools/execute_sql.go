@@ -39,7 +39,11 @@ func executeSQL() Tool {
 				if err != nil {
 					return Result{}, err
 				}
-				return table.Result(call), nil
+				var hints []string
+				if isEmpty(table) {
+					hints, err = call.misspeltInSQL(ctx, statement)
+				}
+				return table.Result(call, hints...), err
 			}, nil
 		})
 }
@@ -47,8 +51,9 @@ func executeSQL() Tool {
 // Statement is raw SQL that has been held against the page's filters.
 type Statement struct {
 	host.Statement
-	session host.Session
-	filters page.Report
+	database host.Database
+	session  host.Session
+	filters  page.Report
 }
 
 // PlanSQL prepares a statement and adds it to the call, for the policies.
@@ -63,7 +68,7 @@ func (c *Call) PlanSQL(ctx context.Context, in SQLArguments) (*Statement, error)
 	if read.Filters, err = c.Page.Review(ctx, read.Database, statement, in.ChartID, in.IgnorePageFilters); err != nil {
 		return nil, err
 	}
-	return &Statement{Statement: statement, session: c.Host, filters: read.Filters}, nil
+	return &Statement{Statement: statement, database: read.Database, session: c.Host, filters: read.Filters}, nil
 }
 
 // readSQL adds a statement to the call. On the editor's database, the editor's schema is the default.

@@ -194,7 +194,7 @@ func (q *inquiry) likelyDimensions(draft *Query, used []string) []string {
 	for _, column := range draft.Dataset.Columns {
 		lower := strings.ToLower(column.Name)
 		switch {
-		case column.Name == q.column.Name || column.PrimaryKey || column.Kind == host.Time || slices.Contains(used, lower):
+		case column.Name == q.column.Name || column.Name == q.metric.Label || column.PrimaryKey || column.Kind == host.Time || slices.Contains(used, lower):
 		case onPage[column.Name]:
 			shown = append(shown, column.Name)
 		case column.References != "" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(column.Name, "Id"):

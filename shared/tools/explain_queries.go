@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/superset-loupe/loupe/shared/change"
@@ -118,7 +119,7 @@ func (q *inquiry) read(ctx context.Context) (*readings, error) {
 	if q.column.Kind == host.Time {
 		ask(&all.days, func(s side) *Query {
 			days := s.by(q.column.Name, host.Dimension{Label: q.column.Name, Grain: "P1D"})
-			days.Metrics = days.Metrics[1:2]
+			days.Metrics = []host.Measure{{Label: sumRows, SQL: "COUNT(*)"}}
 			return days
 		})
 	}
@@ -146,8 +147,9 @@ func (q *inquiry) checkTotals(ctx context.Context, total reading) error {
 			return invalidf("The host did not apply the filter on %s, so the two sides cannot be told apart.", q.column.Name)
 		}
 		if len(table.Rows) == 0 || table.number(table.Rows[0], sumRows) == 0 {
-			hints, err := q.call.misspelt(ctx, s.query)
-			return cmp.Or(err, invalidf("No rows match %s %s under these filters, so there is nothing to compare.%s", q.column.Name, s.name, sentences(hints)))
+			reason := fmt.Sprintf("No rows match %s %s under these filters, so there is nothing to compare.", q.column.Name, s.name)
+			hints, err := q.call.misspeltIn(ctx, s.query, true)
+			return cmp.Or(err, invalidf("%s", strings.Join(append([]string{reason}, hints...), " ")))
 		}
 		_, isNumber := numberIn(table.Rows[0][0])
 		if _, defined := q.formula.Kind.Value(q.cell(table, table.Rows[0])); !defined || !isNumber && q.formula.Kind == change.Opaque {

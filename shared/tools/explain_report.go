@@ -21,6 +21,9 @@ const KindExplanation = "explanation"
 // AllOthers is the segment of the row that completes a dimension.
 const AllOthers = "(all others)"
 
+// ExaminedNote starts the last note, which lists the dimensions.
+const ExaminedNote = "Examined: "
+
 // The verdicts of an Explanation.
 const (
 	SingleCause   = "single_cause"
@@ -77,14 +80,15 @@ func (q *inquiry) run(ctx context.Context) (Result, error) {
 	}
 	table.Kind, table.RowCount, table.ExecutedSQL = KindExplanation, len(table.Rows), strings.Join(statements, ";\n\n")
 
-	notes := slices.Concat(r.periodNotes(all.days), r.faultNotes(all.total, ranked), failures, q.notes)
+	hints, err := q.call.misspeltIn(ctx, q.sides[1].query, false)
+	notes := slices.Concat(hints, r.periodNotes(all.days), r.faultNotes(all.total, ranked), failures, q.notes)
 	if len(examined) > 0 {
-		notes = append(notes, "Examined: "+strings.Join(examined, ", ")+".")
+		notes = append(notes, ExaminedNote+strings.Join(examined, ", ")+".")
 	}
 	table.Explanation = &Explanation{Title: fmt.Sprintf("%s: %s against %s", q.metric.Label, q.sides[1].name, q.sides[0].name),
 		Before: q.sides[0].name, After: q.sides[1].name, Notes: notes}
 	table.Verdict, table.Finding = r.conclude(ranked)
-	return table.Result(q.call, notes...), nil
+	return table.Result(q.call, notes...), err
 }
 
 // filtered returns a side's table with the filters that both sides share.

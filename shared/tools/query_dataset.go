@@ -47,10 +47,7 @@ func queryDataset() Tool {
 				if err != nil {
 					return Result{}, err
 				}
-				var hints []string
-				if isEmpty(table) {
-					hints, err = call.misspelt(ctx, query)
-				}
+				hints, err := call.misspeltIn(ctx, query, isEmpty(table))
 				table.Query = query.recipe()
 				return table.Result(call, append(query.notes(table), hints...)...), err
 			}, nil

@@ -124,6 +124,10 @@ func TestAFilterValueThatDoesNotExistComesBackWithTheNearest(t *testing.T) {
 	contains(t, asked(`{"col":"country","val":"Kanada"}`), `Country has no value \"Kanada\". The nearest are [\"Canada\"`)
 	contains(t, asked(`{"col":"status","val":["PAID","refund"]}`), `The nearest are [\"paid\"]`, `The nearest are [\"refunded\"]`)
 	lacks(t, asked(`{"col":"country","val":"France"},{"col":"status","val":"refunded"}`), "nearest")
+	contains(t, asked(`{"col":"status","op":"!=","val":"Refunded"}`), `[[127]]`, `status has no value \"Refunded\"`)
+	contains(t, asked(`{"col":"country","val":["Canada","Frnace"]}`), `[[7]]`, `Frnace\". The nearest are [\"France\"`)
+	lacks(t, asked(`{"col":"country","op":"NOT IN","val":["Canada","France"]}`), "nearest")
+	contains(t, d.succeed("execute_sql", statement("SELECT COUNT(*) FROM sales s JOIN people p ON p.id = s.id WHERE p.name = '100% O''Neill'")), `[\"100% O'Neil\"`)
 	d.scope.Limits.Rows = 2 // USA is beyond the first values
 	contains(t, asked(`{"col":"country","val":"USB"}`), `The nearest are [\"USA\"`)
 }

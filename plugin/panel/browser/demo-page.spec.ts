@@ -58,6 +58,38 @@ test('with no model, the planner answers; past the rate limit, the panel says wh
   }
 });
 
+test('with no model, asking why revenue fell gives the planted cause, a chart and traced figures', async ({
+  page,
+  panel,
+}) => {
+  const loupe = await startLoupe({});
+  try {
+    await page.goto(loupe.url);
+    await panel.ask('Why did revenue fall in August 2026?');
+    await expect(panel.answer.locator('strong', { hasText: 'Wallet' })).toBeVisible();
+    await expect(panel.answer.getByRole('img', { name: /^line chart/ }).locator('canvas')).toBeVisible();
+    await expect(panel.answer.locator('.footer')).toContainText(/\d+ figures traced/);
+    await expect(panel.answer.locator('.untraced')).toHaveCount(0);
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+
+    const figure = panel.answer.locator('.figure[title*=Wallet]').first();
+    await figure.click();
+    const cell = panel.answer.locator('.evidence tr', { hasText: 'Wallet' }).locator('.marked');
+    await expect(cell).toBeInViewport();
+    const size = (text: string): number => Math.abs(parseFloat(text.replaceAll(',', '')));
+    expect(size(await cell.innerText())).toBeCloseTo(size(await figure.innerText()), 1);
+    await panel.expectAccessible();
+
+    await panel.ask('Revenue in America');
+    await panel.button(/North America/).click();
+    await expect(panel.answer.locator('.applied')).toContainText('North America');
+    await panel.answer.getByRole('button', { name: /^Find values \d+ calls/ }).click();
+    await expect(panel.button(/^Find values of region/)).toBeVisible();
+  } finally {
+    await loupe.stop();
+  }
+});
+
 test('with a database, the page lists its tables', async ({ page, panel }) => {
   const database = join(ROOT, '../shared/data/chinook.sqlite');
   test.skip(!existsSync(database), 'The Chinook sample database is not here.');

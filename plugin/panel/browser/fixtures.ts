@@ -70,6 +70,12 @@ export class Panel {
     await expect(undone).toHaveCount(before + 1);
   }
 
+  /** Checks that the panel covers none of a part of the page. */
+  async expectBeside(part: Locator): Promise<void> {
+    const edge = (await this.root.boundingBox())?.x ?? 0;
+    await expect.poll(() => part.evaluate((box) => box.getBoundingClientRect().right)).toBeLessThanOrEqual(edge);
+  }
+
   async expectAccessible(): Promise<void> {
     await this.page.evaluate(axe.source);
     const found = await this.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run('#loupe-dock'));

@@ -82,7 +82,7 @@ test('a long thread', async ({ page, panel, model, demo }) => {
     await page.request.post(`${address}message`, { headers, data: { content: 'And then?' } });
     expect(await (await page.request.get(`${address}stream`, { headers })).text()).toContain('event: final');
   }
-  await report('Opening a thread of 200 messages', async () => {
+  await report('Opening a thread of 200 messages, until its end shows', async () => {
     await panel.button('New conversation').click();
     await panel.button('Conversations').click();
     return time(panel.button(/^A long thread/), '.answer');

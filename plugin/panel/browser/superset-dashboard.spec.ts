@@ -46,8 +46,7 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
     (await holder(page, revenue).locator('.header-line').innerText()).replace('k', 'e3').replace('M', 'e6'),
   );
   expect(shown).toBe(Number(Number(charts.get(revenue)?.value).toPrecision(3)));
-  const [dashboard, side] = [await page.locator('.dashboard').first().boundingBox(), await panel.root.boundingBox()];
-  expect((dashboard?.x ?? 0) + (dashboard?.width ?? Infinity)).toBeLessThanOrEqual(side?.x ?? 0);
+  await panel.expectBeside(page.locator('.dashboard').first());
   await panel.button(/^Query/).click();
   await panel.expectAccessible();
 
@@ -56,6 +55,29 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
     await expect(lab.locator('.ace_content')).toContainText("'Germany'");
     await expect(lab.getByText('Run a query to display results')).toBeVisible();
     await lab.close();
+  });
+
+  await test.step('Open in Explore gives the same chart with the same filters, unsaved', async () => {
+    const query = call('query_dataset', { dataset: 'orders', metrics: ['revenue'], group_by: ['channel'] });
+    await panel.ask('Chart it', [query], [call('show_chart', { chart_type: 'pie' })], [say('Here.')]);
+    await panel.button('Rows of this chart').click();
+    const ours = await panel.answer.locator('td.right').allInnerTexts();
+    const fetched = page
+      .context()
+      .waitForEvent('response', {
+        predicate: (response) => response.url().includes('/chart/data') && response.frame().page() !== page,
+        timeout: 0,
+      });
+    const [explore] = await Promise.all([
+      page.waitForEvent('popup'),
+      panel.answer.getByRole('link', { name: 'Open in Explore' }).click(),
+    ]);
+    const { result } = (await (await fetched).json()) as { result: { data: { revenue: number }[] }[] };
+    expect(result[0]?.data.map((row) => row.revenue.toFixed(2))).toEqual(ours.map((text) => Number(text).toFixed(2)));
+    await expect(explore.locator('.chart-container .pie canvas')).toBeVisible();
+    await expect(explore.locator('#controlSections')).toContainText('Germany');
+    expect(explore.url()).not.toContain('slice_id');
+    await explore.close();
   });
 
   await test.step("the panel follows Superset's theme", async () => {
@@ -88,6 +110,18 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
     expect((await model.requests())[0]?.tools.join()).not.toMatch(/sqllab__|chart__|refresh_list/);
   });
 
+  await test.step('a cross-filter is part of the page', async () => {
+    await page.getByRole('tab', { name: 'Details' }).click();
+    await holder(page, superset.charts.Countries).getByText('Germany').click();
+    await expect(panel.context).toContainText('Countries: Germany');
+    await page.getByRole('tab', { name: 'Sales' }).click();
+    await panel.ask('Now?', [call('query_dataset', { chart_id: revenue })], [say('**$CELL**')]);
+    await expect.poll(() => charts.get(revenue)?.value).toBe(await panel.answer.locator('strong').innerText());
+    expect(charts.get(revenue)?.value).not.toBe(unfiltered);
+    await panel.use('core.dashboard__update_filters', { filters: [{ filter_id: 'Countries', value: null }] });
+    await expect.poll(() => charts.get(revenue)?.value).toBe(unfiltered);
+  });
+
   await test.step('update_filters, which the next query then uses', async () => {
     const filters = [
       {
@@ -105,6 +139,7 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
       [say('**$CELL**')],
     );
     await expect(filterBar(page).getByText('France')).toBeVisible();
+    await expect(panel.answer.locator('.changed')).toContainText('Country: France; Channel: Web');
     await expect.poll(() => charts.get(revenue)?.value).toBe(await panel.answer.locator('strong').innerText());
     expect(charts.get(revenue)?.value).not.toBe(unfiltered);
 
@@ -148,16 +183,6 @@ test('each dashboard tool reads or changes the real page, and Undo restores it',
     expect(saved.result.css ?? '').toBe('');
     await panel.undo();
     await expect(holder(page, revenue)).toHaveCSS('background-color', 'rgb(255, 255, 255)');
-  });
-
-  await test.step('a cross-filter is part of the page', async () => {
-    await page.getByRole('tab', { name: 'Details' }).click();
-    await holder(page, superset.charts.Countries).getByText('Germany').click();
-    await expect(panel.context).toContainText('Countries: Germany');
-    await page.getByRole('tab', { name: 'Sales' }).click();
-    await panel.ask('Now?', [call('query_dataset', { chart_id: revenue })], [say('**$CELL**')]);
-    await expect.poll(() => charts.get(revenue)?.value).toBe(await panel.answer.locator('strong').innerText());
-    expect(charts.get(revenue)?.value).not.toBe(unfiltered);
   });
 });
 

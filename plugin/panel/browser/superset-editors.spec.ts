@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import { call, say } from './servers';
-import { api, test, visit } from './superset';
+import { api, route, test, visit } from './superset';
 
 test('each chart tool reads or changes Explore, and Undo restores it', async ({ page, panel, model, superset }) => {
   await visit(page, superset, 'analyst', `/explore/?slice_id=${String(superset.charts['Revenue by category'])}`);
@@ -9,6 +9,7 @@ test('each chart tool reads or changes Explore, and Undo restores it', async ({ 
   await expect(drawing.locator('.echarts_timeseries_bar canvas')).toBeVisible();
   await panel.open();
   await expect(panel.context).toContainText('Revenue by category');
+  await panel.expectBeside(drawing);
   expect(await panel.use('core.chart__get_form_data')).toContain('"x_axis":"category"');
 
   await test.step('apply_filter, which is then in the context and the query', async () => {
@@ -144,7 +145,7 @@ test('each list page offers its own refresh, which fetches the list again', asyn
   model,
   superset,
 }) => {
-  await visit(page, superset, 'admin', '/tablemodelview/list/');
+  await visit(page, superset, 'admin', '/annotationlayer/list/');
   await panel.open();
   for (const [list, path, resource] of [
     ['dataset', 'tablemodelview', 'dataset'],
@@ -154,7 +155,7 @@ test('each list page offers its own refresh, which fetches the list again', asyn
     ['savedQuery', 'savedqueryview', 'saved_query'],
   ] as const) {
     const fetched = () => page.waitForResponse((response) => response.url().includes(`/api/v1/${resource}/?q=`));
-    await Promise.all([fetched(), page.goto(`${superset.url}/${path}/list/`)]);
+    await Promise.all([fetched(), route(page, `/${path}/list/`)]);
     await panel.button('New conversation').click();
     const [, told] = await Promise.all([fetched(), panel.use(`core.${list}__refresh_list`)]);
     expect(told).toContain('"success":true');

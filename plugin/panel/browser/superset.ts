@@ -1,4 +1,4 @@
-import { expect, type Page } from '@playwright/test';
+import { expect, type BrowserContext, type Page } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import { test as base } from './fixtures';
 import { startLoupe } from './servers';
@@ -18,7 +18,22 @@ export interface Superset {
 
 export const readSuperset = (file: string): Superset => JSON.parse(readFileSync(file, 'utf8')) as Superset;
 
-export const test = base.extend<object, { superset: Superset }>({
+export const test = base.extend<object, { superset: Superset; profile: BrowserContext }>({
+  // One browser profile serves every test, so that Superset's scripts are fetched and compiled once.
+  profile: [
+    async ({ playwright, launchOptions }, use, { project }) => {
+      const { viewport = null } = project.use;
+      const profile = await playwright.chromium.launchPersistentContext('', { ...launchOptions, viewport });
+      await use(profile);
+      await profile.close();
+    },
+    { scope: 'worker' },
+  ],
+  async page({ profile }, use) {
+    const page = await profile.newPage();
+    await use(page);
+    await page.close();
+  },
   superset: [
     async ({ model }, use) => {
       if (!process.env.LOUPE_SUPERSET)
@@ -41,6 +56,14 @@ export async function visit(page: Page, superset: Superset, user: string, path: 
   const signedIn = await page.request.post(`${superset.url}/login/`, { form: fields, maxRedirects: 0 });
   expect(signedIn.headers().location).not.toContain('login');
   await page.goto(superset.url + path);
+}
+
+/** Moves to another page of Superset without a reload, as its menus do. */
+export async function route(page: Page, path: string): Promise<void> {
+  await page.evaluate((to) => {
+    history.pushState({}, '', to);
+    dispatchEvent(new PopStateEvent('popstate', { state: {} }));
+  }, path);
 }
 
 /** Calls Superset's API as the user who is signed in on the page. */

@@ -43,7 +43,7 @@ func (e Events) Publish(ctx context.Context, runID string) error {
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := e.Config.HTTPClient.Do(request)
 	if err != nil {
 		return fmt.Errorf("waking the viewers of run %s: %w", runID, err)
 	}

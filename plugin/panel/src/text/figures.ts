@@ -24,6 +24,8 @@ export function markFigures(markdown: string, figures: Figure[]): string {
   return marked + plain(piece(from));
 }
 
+export const holdsFigure = (marked: string, index: number): boolean => marked.includes(OPEN + String(index) + MIDDLE);
+
 /** Splits marked text into plain pieces and figures. */
 export function splitFigures(text: string): (string | { index: number; text: string })[] {
   const pieces: ReturnType<typeof splitFigures> = [];

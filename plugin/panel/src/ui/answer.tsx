@@ -3,6 +3,7 @@ import { useCallback, useState } from 'preact/hooks';
 import { isFinished, type Entry } from '../chat/entry';
 import type { Display } from '../chat/wire';
 import { plural } from '../text/filters';
+import { Approval } from './approval';
 import { Chart } from './chart';
 import { ContextFold, FilterTags } from './context';
 import { CopyButton, Fold, IconButton, Note, takeFocus } from './controls';
@@ -10,7 +11,7 @@ import { Evidence } from './evidence';
 import { Icon } from './icon';
 import { Markdown } from './markdown';
 import { usePanel } from './state';
-import { Approval, StepFold } from './step';
+import { Steps } from './step';
 
 export const Working = ({ text }: { text: string }) => (
   <div class="working">
@@ -112,15 +113,21 @@ export function Answer({ entry, last }: { entry: Signal<Entry>; last: boolean })
             {() => <p class="plain">{thoughts}</p>}
           </Fold>
         )}
-        {steps.map((step) => (
-          <StepFold key={step.id} step={step} runId={answer.runId} finished={finished} />
-        ))}
+        <Steps steps={steps} runId={answer.runId} finished={finished} />
       </div>
       <FilterTags displays={displays} />
       {content && (
-        <Markdown text={content} streaming={!finished} figures={figures} selected={selected} onSelect={select} />
+        <Markdown text={content} streaming={!finished} figures={figures} selected={selected} onSelect={select}>
+          {figure && (
+            <Evidence
+              key={`source ${figure.at}`}
+              figure={figure}
+              answer={answer}
+              onClose={() => setSelected(undefined)}
+            />
+          )}
+        </Markdown>
       )}
-      {figure && <Evidence key={selected} figure={figure} answer={answer} onClose={() => setSelected(undefined)} />}
       {ofKind('chart').map((display) => (
         <Chart display={display} />
       ))}

@@ -1,11 +1,11 @@
 // Markdown becomes elements, never HTML, so there is nothing to sanitise: markup and images are shown as text.
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
 import { Component, createContext, type ComponentChildren } from 'preact';
-import { useContext, useMemo } from 'preact/hooks';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import type { Figure } from '../chat/wire';
-import { markFigures, splitFigures, unmarked } from '../text/figures';
+import { blocksOf, GrowingBlocks } from '../text/blocks';
+import { holdsFigure, markFigures, splitFigures, unmarked } from '../text/figures';
 import { safeLink } from '../text/links';
-import { settled } from '../text/unfinished';
 import { Code } from './controls';
 
 interface Tracing {
@@ -74,7 +74,7 @@ function Link({ href, tokens, text }: Tokens.Link) {
 
 function Table({ header, rows }: Tokens.Table) {
   return (
-    <div class="grid" tabIndex={0} role="group" aria-label="Table">
+    <div class="grid table" tabIndex={0} role="group" aria-label="Table">
       <table>
         <thead>
           <tr>
@@ -157,24 +157,25 @@ class Block extends Component<{ token: MarkedToken }> {
   }
 }
 
-export function Markdown({ text, streaming, ...tracing }: { text: string; streaming: boolean } & Tracing) {
-  const { figures, selected, onSelect } = tracing;
-  const tokens = useMemo(() => {
-    const markdown = markFigures(streaming ? settled(text) : text, figures);
-    try {
-      return Lexer.lex(markdown, { gfm: true, breaks: true }) as MarkedToken[];
-    } catch {
-      return [{ type: 'html', raw: markdown } as MarkedToken]; // nested too deeply to parse
-    }
-  }, [text, streaming, figures]);
+interface MarkdownProps extends Tracing {
+  text: string;
+  streaming: boolean;
+  /** Shown under the block that holds the selected figure. */
+  children?: ComponentChildren;
+}
+
+export function Markdown({ text, streaming, figures, selected, onSelect, children }: MarkdownProps) {
+  const [growing] = useState(() => new GrowingBlocks());
+  const blocks = useMemo(() => {
+    const markdown = markFigures(text, figures);
+    return streaming ? growing.read(markdown) : blocksOf(markdown);
+  }, [growing, text, streaming, figures]);
   const context = useMemo(() => ({ figures, selected, onSelect }), [figures, selected, onSelect]);
+  const drawn: ComponentChildren[] = blocks.map((token, at) => <Block key={at} token={token} />);
+  if (selected !== undefined) drawn.splice(blocks.findIndex(({ raw }) => holdsFigure(raw, selected)) + 1, 0, children);
   return (
     <TracingContext.Provider value={context}>
-      <div class="prose">
-        {tokens.map((token) => (
-          <Block token={token} />
-        ))}
-      </div>
+      <div class="prose">{drawn}</div>
     </TracingContext.Provider>
   );
 }

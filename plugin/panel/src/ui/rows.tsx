@@ -16,6 +16,10 @@ const isNumeric = (value: unknown): boolean =>
 const written = (value: unknown): string =>
   typeof value === 'number' && !Number.isInteger(value) ? String(Number(value.toPrecision(14))) : show(value);
 
+/** The columns of an explanation that hold fractions. */
+const FRACTIONS = ['relative_change', 'share_of_change'];
+const percent = new Intl.NumberFormat('en-US', { style: 'percent', minimumFractionDigits: 1 });
+
 export function Rows({ display, marked = [] }: { display: Display; marked?: Cell[] }) {
   const { columns, rows = [], truncated } = display;
   const step = Math.max(FEWEST_ROWS, Math.ceil(CELLS_AT_ONCE / (columns?.length || 1)));
@@ -30,9 +34,14 @@ export function Rows({ display, marked = [] }: { display: Display; marked?: Cell
   if (!columns) return null;
 
   const sides = columns.map((_, at) => (isNumeric(rows.find((row) => row[at] !== null)?.[at]) ? 'right' : ''));
+  // The text column just before the numbers names each row, and stays in view beside a marked cell.
+  const label = sides.indexOf('right') - 1;
+  const isFraction = columns.map((name) => display.kind === 'explanation' && FRACTIONS.includes(name));
   const classOf = (value: unknown, row: number, column: number): string => {
     const isMarked = marked.some((cell) => cell.column === column && (cell.row ?? row) === row);
-    return [sides[column], isMarked && 'marked', value === null && 'null'].filter(Boolean).join(' ');
+    return [column === label ? 'label' : sides[column], isMarked && 'marked', value === null && 'null']
+      .filter(Boolean)
+      .join(' ');
   };
   const drawMore = ({ currentTarget: box }: { currentTarget: HTMLElement }): void => {
     if (drawn < rows.length && box.scrollHeight - box.scrollTop < 3 * box.clientHeight) setDrawn(drawn + step);
@@ -49,7 +58,7 @@ export function Rows({ display, marked = [] }: { display: Display; marked?: Cell
           <thead>
             <tr>
               {columns.map((name, at) => (
-                <th scope="col" class={sides[at]}>
+                <th scope="col" class={at === label ? 'label' : sides[at]}>
                   {name}
                 </th>
               ))}
@@ -60,7 +69,7 @@ export function Rows({ display, marked = [] }: { display: Display; marked?: Cell
               <tr>
                 {values.map((value, column) => (
                   <td class={classOf(value, row, column)} title={show(value)}>
-                    {written(value)}
+                    {isFraction[column] && typeof value === 'number' ? percent.format(value) : written(value)}
                   </td>
                 ))}
               </tr>

@@ -1,10 +1,7 @@
-import type { ClientToolChange } from '../../api';
 import { keyOf } from '../chat/calls';
-import type { Entry, Step } from '../chat/entry';
-import { runOf } from '../chat/follower';
-import type { ClientCall, Display } from '../chat/wire';
-import { toolLabel } from '../text/filters';
-import { isRecord, messageOf } from '../values';
+import type { Step } from '../chat/entry';
+import type { Display } from '../chat/wire';
+import { plural, toolLabel } from '../text/filters';
 import { FilterTags } from './context';
 import { Code, Fold, Note } from './controls';
 import { Icon, type IconName } from './icon';
@@ -45,7 +42,7 @@ function UndoButton({ id, label }: { id: string; label: string }) {
   );
 }
 
-export function StepFold({ step, runId, finished }: { step: Step; runId: string; finished: boolean }) {
+function StepFold({ step, runId, finished }: { step: Step; runId: string; finished: boolean }) {
   const { calls } = usePanel().conversation;
   const { result, asked } = step;
   const key = keyOf(runId, step.id);
@@ -89,63 +86,27 @@ export function StepFold({ step, runId, finished }: { step: Step; runId: string;
   );
 }
 
-function argumentsAsChanges(given: unknown): ClientToolChange[] {
-  return Object.entries(isRecord(given) ? given : {}).map(([label, value]) => ({
-    label,
-    after: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
-  }));
-}
+/** This many calls of one server tool in a row share a line. */
+const CROWD = 4;
 
-export function Approval({ call, answer }: { call: ClientCall; answer: Entry }) {
-  const { conversation, sight } = usePanel();
-  const { calls } = conversation;
-  if (!calls.isMine(call)) {
+export function Steps({ steps, ...run }: { steps: Step[]; runId: string; finished: boolean }) {
+  const groups: [Step, ...Step[]][] = [];
+  for (const step of steps) {
+    const last = groups.at(-1);
+    if (last?.[0].name === step.name && !last[0].asked && !step.asked) last.push(step);
+    else groups.push([step]);
+  }
+  return groups.flatMap((group) => {
+    const folds = group.map((step) => <StepFold key={step.id} step={step} {...run} />);
+    if (group.length < CROWD) return folds;
+    const working = !run.finished && group.some(({ result }) => !result);
+    const failed = group.filter(({ result }) => !(result?.ok ?? working)).length;
+    const note = plural(group.length, 'call') + (failed ? `, ${failed} failed` : '');
+    const icon = working ? 'working' : failed ? 'warning' : 'check';
     return (
-      <Note tone="info">“{toolLabel(call.name)}” is waiting in the tab that asked. Go there, or ask again here.</Note>
+      <Fold key={`${group[0].id} and more`} icon={icon} title={toolLabel(group[0].name)} note={note}>
+        {() => <div class="steps">{folds}</div>}
+      </Fold>
     );
-  }
-  if (!calls.awaitsApproval(answer.runId, call)) return null;
-
-  let changes = argumentsAsChanges(call.arguments);
-  let obstacle = '';
-  const { unreadable } = sight.value; // the preview follows the page
-  try {
-    changes = calls.preview(runOf(conversation.threadId.value, answer), call) ?? changes;
-  } catch (error) {
-    obstacle = unreadable ? 'Waiting for the page to load.' : messageOf(error);
-  }
-  const decide = (approved: boolean) => (event: MouseEvent) => {
-    (event.currentTarget as Element).closest<HTMLElement>('.scroller')?.focus(); // the button is about to go
-    conversation.decide(answer.runId, call, approved);
-  };
-  return (
-    <div class="approval" role="group" aria-label={`Approve: ${toolLabel(call.name)}`}>
-      <h3>
-        <Icon name="shield" />
-        {toolLabel(call.name)}?
-      </h3>
-      <small>{call.reason ?? call.name}</small>
-      {changes.map(({ label, before, after }) => (
-        <div class="change">
-          <b>{label}</b>
-          {before !== undefined && (
-            <pre class="before" tabIndex={0}>
-              <span class="unseen">From: </span>
-              {before}
-            </pre>
-          )}
-          <pre tabIndex={0}>{after}</pre>
-        </div>
-      ))}
-      {obstacle && <Note tone="warning">{obstacle}</Note>}
-      <div class="buttons">
-        <button class="button" onClick={decide(false)}>
-          Decline
-        </button>
-        <button class="button primary" disabled={obstacle !== ''} onClick={decide(true)}>
-          Approve
-        </button>
-      </div>
-    </div>
-  );
+  });
 }

@@ -8,6 +8,9 @@ import { usePanel } from './state';
 /** This close to the end, the reader is following the answer. */
 const NEAR_THE_END = 48;
 
+/** A thread opens at its end, so these many messages are painted before the rest are drawn. */
+const FIRST_PAINT = 12;
+
 const INTRODUCTIONS = {
   dashboard: [
     'Ask about this dashboard',
@@ -111,6 +114,8 @@ export function Transcript() {
   const entries = conversation.entries.value;
   const sending = conversation.sending.value;
   const scroller = useFollowing(sending || entries.at(-1));
+  const [painted, setPainted] = useState(false);
+  useEffect(() => setPainted(true), []);
   return (
     <div class="scroller" ref={scroller} tabIndex={0} role="log" aria-live="off" aria-label="Conversation">
       <div class="messages">
@@ -119,8 +124,8 @@ export function Transcript() {
             Show earlier messages
           </button>
         )}
-        {entries.map((entry, at) => (
-          <Message key={entry.peek().uuid} entry={entry} last={at === entries.length - 1} />
+        {(painted ? entries : entries.slice(-FIRST_PAINT)).map((entry) => (
+          <Message key={entry.peek().uuid} entry={entry} last={entry === entries.at(-1)} />
         ))}
         {sending && <Question text={sending} />}
         {sending && <Working text="Working" />}
