@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, depguard, errorlint, misspell, nolintlint, revive, rowserrcheck, unconvert, usestdlibvars]
   settings:
     misspell:
-      ignore-rules: [cancelled, cancelling]
+      ignore-rules: [cancelled, cancelling, doub] # SQLite reads a type that holds DOUB as a real
     depguard:
       rules:
         imports-point-down:

@@ -108,7 +108,7 @@ func (s *stack) create(t testing.TB) {
 		t.Fatalf("the stack is %s: %s", status.State, status.Reason)
 	}
 	var created struct {
-		Resources []struct{ LogicalResourceId, PhysicalResourceId, ResourceType string } `xml:"DescribeStackResourcesResult>StackResources>member"` //nolint:revive,staticcheck // AWS's names
+		Resources []struct{ LogicalResourceId, PhysicalResourceId, ResourceType string } `xml:"DescribeStackResourcesResult>StackResources>member"` //nolint:revive // AWS's names
 	}
 	must(t, s.query("cloudformation:DescribeStackResources", name, &created))
 	for _, one := range created.Resources {

@@ -54,7 +54,7 @@ func (t table) create(moneyType string) string {
 func WriteSQLite(ctx context.Context, path string) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), ".demo-*")
 	if err == nil {
-		defer os.Remove(draft.Name()) //nolint:errcheck // gone already, once renamed
+		defer os.Remove(draft.Name())
 		err = errors.Join(fillSQLite(ctx, draft.Name()), draft.Sync(), draft.Close())
 	}
 	if err == nil {
@@ -76,7 +76,7 @@ func fillSQLite(ctx context.Context, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // fails only after the commit
+	defer tx.Rollback()
 	for _, t := range tables() {
 		if err := t.insert(ctx, tx); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (t table) insert(ctx context.Context, tx *sql.Tx) error {
 	if err != nil {
 		return err
 	}
-	defer insert.Close() //nolint:errcheck // the commit reports any failure
+	defer insert.Close()
 	// The transaction watches ctx; the driver would start a goroutine for each row to do so too.
 	unwatched := context.WithoutCancel(ctx)
 	for row := range t.rows {
@@ -116,7 +116,7 @@ func (t table) insert(ctx context.Context, tx *sql.Tx) error {
 func WritePostgres(ctx context.Context, url string) error {
 	conn, err := pgx.Connect(ctx, url)
 	if err == nil {
-		defer conn.Close(ctx) //nolint:errcheck // the commit reports any failure
+		defer conn.Close(ctx)
 		err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return fillPostgres(ctx, tx) })
 	}
 	if err != nil {

@@ -67,7 +67,7 @@ func (p *Past) ask(t *testing.T, storage *store.Store, asked Asked) {
 	p.Run, err = storage.Accept(t.Context(), store.Question{
 		Thread: p.Thread, Content: asked.Question,
 		Profile: func(string) (string, time.Duration, error) { return config.DefaultProfile, 5 * time.Minute, nil },
-		Input: chat.Input{User: chat.User{ID: p.loupe.UserID}},
+		Input:   chat.Input{User: chat.User{ID: p.loupe.UserID}},
 	})
 	Must(t, err)
 	if asked.Unanswered {

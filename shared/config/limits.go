@@ -28,7 +28,7 @@ func (c *checker) limits() {
 	c.runLimits("limits", c.Limits.RunLimits, false)
 	c.between("limits.history_messages", c.Limits.HistoryMessages, 1, 1000)
 	c.between("limits.history_characters", c.Limits.HistoryCharacters, 1, 10_000_000)
-	c.between("limits.runs_per_minute", c.Limits.RunsPerMinute, 0, 1_000_000)
+	c.between("limits.runs_per_minute", c.Limits.RunsPerMinute, 0, 5000) // a minute's starts are one item
 	c.between("limits.tokens_per_day", c.Limits.TokensPerDay, 0, 1_000_000_000_000)
 }
 

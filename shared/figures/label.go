@@ -87,4 +87,3 @@ func (s *sentence) interrupted(i, length int) bool {
 	}
 	return false
 }
-

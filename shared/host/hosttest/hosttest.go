@@ -106,7 +106,7 @@ func (s suite) query(t *testing.T, query host.Query) host.Result {
 func (s suite) oracle(t *testing.T, query string) (all [][]any) {
 	t.Helper()
 	rows := must(s.Oracle.QueryContext(t.Context(), query))(t)
-	defer rows.Close() //nolint:errcheck // Err reports it
+	defer rows.Close()
 	width := len(must(rows.Columns())(t))
 	for rows.Next() {
 		row, into := make([]any, width), make([]any, width)
