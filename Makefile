@@ -4,6 +4,7 @@ SHELL := bash
 .DEFAULT_GOAL := help
 
 CACHE := $(CURDIR)/.cache
+UV := $(CACHE)/uv/bin/uv
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # No tool phones home.
@@ -43,3 +44,7 @@ build: ## Build bin/loupe
 test: ## Run every test that needs only Go and Node
 lint: ## Run the linters and type checkers
 bench: ## Run the benchmarks
+
+$(UV):
+	@python3 -m venv $(CACHE)/uv || { echo "Python 3.11 or 3.12 is needed, with its venv module (apt-get install python3-venv)."; exit 1; }
+	$(CACHE)/uv/bin/pip install --quiet uv==0.14.0

@@ -111,6 +111,8 @@ func (o options) table(stack awscdk.Stack) awsdynamodb.ITable {
 }
 
 // findings returns the errors and warnings of the CDK and cdk-nag, which by themselves stop only the CDK's command.
+//
+//nolint:staticcheck // The fields are marked deprecated, but nothing else lists a synthesised stack's messages.
 func findings(stack cxapi.CloudFormationStackArtifact) (found error) {
 	for _, message := range *stack.Messages() {
 		if message.Level != cxapi.SynthesisMessageLevel_INFO {

@@ -15,7 +15,6 @@ INFRA := $(CACHE)/bin/loupe-infra
 CDK := $(CACHE)/cdk/node_modules/.bin/cdk
 SAM := $(CACHE)/sam/bin/sam
 MINISTACK := $(CACHE)/ministack/bin/ministack
-UV := $(CACHE)/uv/bin/uv
 FUNCTION_PEERS := $(CACHE)/function-peers
 INFRA_FLAGS = -stack '$(STACK)' -alarm-email '$(ALARM_EMAIL)' -vpc '$(VPC)' -subnets '$(SUBNETS)' -security-groups '$(SECURITY_GROUPS)' \
 	-table-stream '$(TABLE_STREAM)'

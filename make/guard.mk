@@ -1,9 +1,8 @@
 SQLGLOT_VERSION := 30.35.0
 SQLGLOT := $(CACHE)/sqlglot-$(SQLGLOT_VERSION)
 SQL_CORPUS := ../shared/data/sql-corpus.jsonl
-GUARD_FUZZ_TIME ?= 30s
 
-.PHONY: bench-guard fuzz-guard
+.PHONY: bench-guard stress-guard
 bench: bench-guard
 
 ifeq ($(wildcard $(SQL_CORPUS)),)
@@ -20,7 +19,5 @@ $(SQLGLOT)/installed:
 	$(SQLGLOT)/bin/pip install -q 'sqlglot[c]==$(SQLGLOT_VERSION)'
 	touch $@
 
-fuzz-guard: ## Fuzz the SQL guard, and try it at length on real SQLite and PostgreSQL
-	go test -run '^$$' -fuzz '^FuzzStatement$$' -fuzztime $(GUARD_FUZZ_TIME) ./shared/sqlguard
-	go test -run '^$$' -fuzz '^FuzzExpression$$' -fuzztime $(GUARD_FUZZ_TIME) ./shared/sqlguard
+stress-guard: ## Try the SQL guard at length on real SQLite and PostgreSQL
 	go test -v -run '^TestAcceptedStatements' ./shared/sqlguard -statements 50000

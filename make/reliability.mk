@@ -1,6 +1,4 @@
 # The long forms of checks that `make test` runs briefly. docs/reliability.md explains them.
-SEED ?= 1
-SEEDS ?= 100000
 FUZZ_TIME ?= 30s
 SCHEMATHESIS := $(CACHE)/schemathesis/bin/schemathesis
 
@@ -8,7 +6,7 @@ SCHEMATHESIS := $(CACHE)/schemathesis/bin/schemathesis
 
 # A history commits a hundred times, and none of them needs a real disk.
 simulate: ## Run histories with faults (SEEDS=100000, from SEED=1)
-	$(if $(wildcard /dev/shm),TMPDIR=/dev/shm) go test -v -count=1 -timeout 0 -run NoHistory ./local/simulation -seed $(SEED) -seeds $(SEEDS)
+	$(if $(wildcard /dev/shm),TMPDIR=/dev/shm) go test -v -count=1 -timeout 0 -run NoHistory ./local/simulation -seed $(or $(SEED),1) -seeds $(or $(SEEDS),100000)
 
 stress: ## Kill the server 100 times, fill its disk, and load it (Linux)
 	go test -v -count=1 ./local/stress -full

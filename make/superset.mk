@@ -5,19 +5,14 @@ SUPERSET_HARNESS := $(CACHE)/bin/superset-harness
 # After superset-ready, `$(WITH_SUPERSET) COMMAND` runs COMMAND with LOUPE_SUPERSET naming Superset's JSON file.
 # It starts and stops Superset, unless that variable is set already.
 WITH_SUPERSET := $(SUPERSET_HARNESS) --version $(SUPERSET_VERSION) --
-SUPERSET_UV := $(CACHE)/uv/bin/uv
 PYTHON_LINTERS := $(CACHE)/python-linters
 
 .PHONY: superset-ready run-superset with-superset test-superset bench-superset lint-python wheel
 
-$(SUPERSET_UV):
-	@python3 -m venv $(CACHE)/uv || { echo "Python 3.11 or 3.12 is needed, with its venv module (apt-get install python3-venv)."; exit 1; }
-	$(CACHE)/uv/bin/pip install --quiet uv==0.14.0
-
-$(CACHE)/superset-6.1.0/.installed: local/superset/python/requirements-6.1.0.txt | $(SUPERSET_UV)
+$(CACHE)/superset-6.1.0/.installed: local/superset/python/requirements-6.1.0.txt | $(UV)
 	@echo "Installing Superset 6.1.0 from PyPI"
-	$(SUPERSET_UV) venv --quiet --allow-existing --python '>=3.11,<3.13' $(@D)
-	$(SUPERSET_UV) pip install --quiet --python $(@D) --no-deps --requirement $<
+	$(UV) venv --quiet --allow-existing --python '>=3.11,<3.13' $(@D)
+	$(UV) pip install --quiet --python $(@D) --no-deps --requirement $<
 	@touch $@
 
 $(CACHE)/superset-4.1.2/.installed:
@@ -26,8 +21,8 @@ $(CACHE)/superset-4.1.2/.installed:
 		'flask-limiter<3.13' wtforms=2.3.3 'marshmallow<4' 'setuptools<81' gunicorn=25.3.0
 	@touch $@
 
-$(SUPERSET_ENV)/.bridged: $(SUPERSET_ENV)/.installed plugin/pyproject.toml | $(SUPERSET_UV)
-	$(SUPERSET_UV) pip install --quiet --python $(@D)/bin/python --editable plugin pytest==9.2.0
+$(SUPERSET_ENV)/.bridged: $(SUPERSET_ENV)/.installed plugin/pyproject.toml | $(UV)
+	$(UV) pip install --quiet --python $(@D)/bin/python --editable plugin pytest==9.2.0
 	@touch $@
 
 superset-ready: $(SUPERSET_ENV)/.bridged
@@ -49,9 +44,9 @@ bench: bench-superset
 bench-superset: superset-ready
 	$(WITH_SUPERSET) go test -tags superset -run '^$$' -bench . -benchtime 100x ./local/superset
 
-$(PYTHON_LINTERS)/.installed: make/superset.mk | $(SUPERSET_UV)
-	$(SUPERSET_UV) venv --quiet --allow-existing --python '>=3.11' $(@D)
-	$(SUPERSET_UV) pip install --quiet --python $(@D) ruff==0.17.5 mypy==2.4.1 flask==3.1.3 sqlglot==28.10.1
+$(PYTHON_LINTERS)/.installed: make/superset.mk | $(UV)
+	$(UV) venv --quiet --allow-existing --python '>=3.11' $(@D)
+	$(UV) pip install --quiet --python $(@D) ruff==0.17.5 mypy==2.4.1 flask==3.1.3 sqlglot==28.10.1
 	@touch $@
 
 lint: lint-python
@@ -60,6 +55,6 @@ lint-python: $(PYTHON_LINTERS)/.installed
 	$(PYTHON_LINTERS)/bin/ruff format --check --quiet .
 	cd plugin && $(PYTHON_LINTERS)/bin/mypy
 
-wheel: $(PANEL_BUNDLE) | $(SUPERSET_UV) ## Build the plugin's wheel in dist/
+wheel: $(PANEL_BUNDLE) | $(UV) ## Build the plugin's wheel in dist/
 	@rm -f dist/loupe_superset-*.whl
-	$(SUPERSET_UV) build --quiet --wheel --no-create-gitignore --out-dir dist plugin
+	$(UV) build --quiet --wheel --no-create-gitignore --out-dir dist plugin

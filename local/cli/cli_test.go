@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -113,6 +112,12 @@ func TestAskAlignsRowsAndKeepsDataFromCommandingTheTerminal(t *testing.T) {
 	}
 }
 
+func TestAskLeavesOutAFloatsNoiseAndNoDigitThatCounts(t *testing.T) {
+	sql := "SELECT 0.1 + 0.2, 12345678901234.56, 9000000000000000"
+	model := llmtest.Start(t, llmtest.Call("execute_sql", map[string]any{"database_id": 1, "sql": sql}), llmtest.Say("There."))
+	loupe(t, "ask", "--config", scripted(t, model, ""), "q").exits(0, `-\n +0\.3 +12345678901234\.56 +9000000000000000\n`)
+}
+
 func TestAskMarksTheFiguresThatItCannotTrace(t *testing.T) {
 	model := llmtest.Start(t, llmtest.Call("execute_sql", `{"database_id": 1, "sql": "SELECT 1250 AS n"}`), llmtest.Say("Voilà: 1,250, up 9% from 1,147."))
 	loupe(t, "ask", "--config", scripted(t, model, ""), "q").exits(0, `Voilà: 1,250, up 9% \[\?\] from 1,147 \[\?\]\.\n\n\[\?\] Not traced.*: 9%; 1,147\n$`)
@@ -196,32 +201,21 @@ func TestServeKeepsThreadsAndFeedbackAndGuardsItsFolder(t *testing.T) {
 	data := t.TempDir()
 	var thread string
 	for _, liked := range []bool{true, false} {
-		ctx, stop := context.WithCancel(t.Context())
-		printed, out := io.Pipe()
-		exited := make(chan int)
-		go func() { exited <- execute(ctx, "", out, out, "serve", "--addr", ":0", "--data", data) }()
-		line, _ := bufio.NewReader(printed).ReadString('\n')
-		go func() { _, _ = io.Copy(io.Discard, printed) }()
-		found := regexp.MustCompile(`(http://127\.0\.0\.1:\d+)/#token=(\w+)`).FindStringSubmatch(line)
-		if found == nil {
-			t.Fatal(line)
-		}
-		loupe(t, "serve", "--addr", ":0", "--data", data).exits(1, "in use by another Loupe")
+		// The run is drained when the server stops, or the next question would be a conflict.
+		serving(t, []string{"serve", "--data", data}, func(url, token string) {
+			loupe(t, "serve", "--addr", ":0", "--data", data).exits(1, "in use by another Loupe")
 
-		user := &client.Client{URL: found[1], Token: found[2]}
-		run, err := user.Post(ctx, thread, api.Question{Content: "revenue in orders", Page: []byte(`{"url":"/here"}`)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		thread = run.Thread
-		rating := map[string]any{"message_uuid": run.AssistantMessageUUID, "liked": liked, "comment": "A comment."}
-		if _, err := user.Do(ctx, "POST", "/feedback", rating, nil); err != nil {
-			t.Fatal(err)
-		}
-		stop() // the run is drained, or the next question would be a conflict
-		if status := <-exited; status != 0 {
-			t.Fatalf("exit %d", status)
-		}
+			user := &client.Client{URL: url, Token: token}
+			run, err := user.Post(t.Context(), thread, api.Question{Content: "revenue in orders", Page: []byte(`{"url":"/here"}`)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			thread = run.Thread
+			rating := map[string]any{"message_uuid": run.AssistantMessageUUID, "liked": liked, "comment": "A comment."}
+			if _, err := user.Do(t.Context(), "POST", "/feedback", rating, nil); err != nil {
+				t.Fatal(err)
+			}
+		})
 	}
 	loupe(t, "feedback", "--data", data).exits(0, `^{"liked":true.*\n{"liked":false.*\n$`)
 	loupe(t, "feedback", "--data", data, "--disliked").

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -12,6 +13,15 @@ import (
 const widestColumn = 60
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// withoutNoise prints 303.9599999999999 as 303.96. A number that 15 digits would barely shorten may be exact, and stays.
+func withoutNoise(number json.Number) string {
+	value, err := number.Float64()
+	if short := strconv.FormatFloat(value, 'g', 15, 64); err == nil && len(short)+2 < len(number) && !strings.Contains(short, "e") && len(number) > 16 {
+		return short
+	}
+	return string(number)
+}
 
 // printTable aligns rows under their columns, numbers to the right.
 func printTable(out screen, columns []string, rows [][]any) {
@@ -25,13 +35,14 @@ func printTable(out screen, columns []string, rows [][]any) {
 	for column, name := range columns {
 		add(0, column, name)
 		for i, row := range rows {
-			if _, isNumber := row[column].(json.Number); isNumber {
-				numeric[column] = true
-			}
-			if row[column] == nil {
+			switch value := row[column].(type) {
+			case nil:
 				add(i+1, column, "NULL")
-			} else {
-				add(i+1, column, fmt.Sprint(row[column]))
+			case json.Number:
+				numeric[column] = true
+				add(i+1, column, withoutNoise(value))
+			default:
+				add(i+1, column, fmt.Sprint(value))
 			}
 		}
 	}

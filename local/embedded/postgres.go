@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -22,6 +23,7 @@ import (
 )
 
 const (
+	maxRowBytes = 64 << 20 // a row is held whole before it can be cut
 	connectTime = 10 * time.Second
 	// drainTime is how long the rest of a cut result may take to arrive before its query is cancelled.
 	drainTime = 50 * time.Millisecond
@@ -54,6 +56,7 @@ func openPostgres(ctx context.Context, address string) (engine, error) {
 	}
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTime)
+	conn.MaxProtocolMessageBodyLen = maxRowBytes
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "loupe")
 	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelTime}
@@ -180,7 +183,10 @@ func (p *postgres) explain(ctx context.Context, err error) error {
 	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	refusal, answered := errors.AsType[*pgconn.PgError](err)
+	_, tooBig := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err)
 	switch {
+	case tooBig && !connecting:
+		return chat.Errorf(chat.Invalid, "A row is too big: the limit is 64 MiB. Select a part of its long values.")
 	case answered && connecting:
 		return chat.Errorf(chat.Unavailable, "PostgreSQL at %s refused the connection: %s. Check the user, password and database in the URL.", p.address, refusal.Message)
 	case answered && refusal.SeverityUnlocalized == "ERROR" && refusal.Hint != "":

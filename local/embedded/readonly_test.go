@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/superset-loupe/loupe/shared/chat"
 	"github.com/superset-loupe/loupe/shared/host"
 	"github.com/superset-loupe/loupe/shared/host/pgtest"
 )
@@ -83,6 +84,19 @@ func TestReadingStopsAtTheLimit(t *testing.T) {
 			t.Errorf("%d rows, truncated %v, %v", len(result.Rows), result.Truncated, err)
 		}
 		awaitQuiet(t, f)
+	})
+}
+
+func TestAValueTooBigToHoldFailsItsQueryAlone(t *testing.T) {
+	onBoth(t, oneRow, func(t *testing.T, f fixture) {
+		sql := "SELECT zeroblob(70000000)"
+		if strings.HasPrefix(f.source, "postgres") {
+			sql = "SELECT repeat('x', 70000000)"
+		}
+		if _, err := f.Execute(t.Context(), statement(sql)); chat.CodeOf(err) != chat.Invalid || !strings.Contains(err.Error(), "too big") {
+			t.Errorf("got %v", err)
+		}
+		expect(t, f.run("SELECT n FROM t"), "[[1]]")
 	})
 }
 

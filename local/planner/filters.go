@@ -151,7 +151,7 @@ func (p *plan) valueList(at int, fits func(value) bool, negated bool) (values []
 			f.all = exact
 		}
 		next := at + f.length
-		if length, owns := p.qualifier(next); length > 0 && !(p.counting && p.tables.find(p.from(next), nil).length >= length) {
+		if length, owns := p.qualifier(next); length > 0 && (!p.counting || p.tables.find(p.from(next), nil).length < length) {
 			if own := p.values.find(p.words[at:next], owns); own.length == f.length {
 				f, next = own, next+length
 			}

@@ -138,7 +138,7 @@ func (p *plan) doubt(text string) { p.doubts = append(p.doubts, text) }
 
 // settle fills in what the question leaves to the page or to custom, and checks that it adds up.
 func (p *plan) settle() {
-	if p.counting || len(p.measures) == 0 && p.counted && !(p.listing && len(p.groups) > 0) {
+	if p.counting || len(p.measures) == 0 && p.counted && (!p.listing || len(p.groups) == 0) {
 		p.measure(p.rowCount())
 	}
 	if len(p.measures) == 0 && !p.listing && p.chart == nil && len(p.charts) == 1 && p.known() > 0 {

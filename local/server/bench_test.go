@@ -2,10 +2,12 @@ package server_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/superset-loupe/loupe/shared/api"
@@ -126,4 +128,49 @@ func BenchmarkRoute(b *testing.B) {
 			b.StartTimer()
 		}
 	})
+}
+
+// BenchmarkGrowth takes a whole turn with each kind of input at a large size, and at ten times that.
+func BenchmarkGrowth(b *testing.B) {
+	var call atomic.Value
+	model := llmtest.StartFunc(b, func(request llmtest.Request) llmtest.Reply {
+		if len(request.Results()) == 0 {
+			return call.Load().(llmtest.Reply)
+		}
+		return llmtest.Say("It is 5,000, or 12% more than 4,464.")
+	})
+	l := (&loupe{TB: b, model: model, settings: "limits: {runs_per_minute: 0, tokens_per_day: 1000000000000, max_rows: 5000}"}).start()
+	time := func(name string, size int, reply llmtest.Reply, thread string, page []byte) {
+		b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+			call.Store(reply)
+			for b.Loop() {
+				frames, err := l.post(thread, api.Question{Content: "Total?", Page: page}).Collect(b.Context())
+				if l.ok(err); !slices.ContainsFunc(frames, func(frame chat.Frame) bool { return bytes.Contains(frame.Data, []byte("executed_sql")) }) {
+					b.Fatalf("no query ran: %.2000s", chat.JSON(frames))
+				}
+			}
+		})
+	}
+	execute := func(sql string) llmtest.Reply {
+		return llmtest.Call("execute_sql", map[string]any{"database_id": 1, "sql": sql})
+	}
+	query := llmtest.Call("query_dataset", sumOfSales)
+	for _, times := range []int{1, 10} {
+		time("bytes of SQL", 9000*times, execute("SELECT 1 IN ("+strings.Repeat("1, ", 3000*times)+"1)"), "", nil)
+		time("rows", 500*times, execute(fmt.Sprintf("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT 'Name ' || i, i, i * 0.37 FROM n", 500*times)), "", nil)
+
+		var values []string
+		for n := range 1000 * times {
+			values = append(values, fmt.Sprint("Country ", n))
+		}
+		page := map[string]any{"dashboardContext": map[string]any{"activeFilters": []any{map[string]any{"column": "country", "value": values}}}}
+		time("values in the page's filter", len(values), query, "", chat.JSON(page))
+
+		call.Store(query)
+		thread := ""
+		for range 50 * times {
+			thread, _ = l.turn(thread)
+		}
+		time("messages", 100*times, query, thread, canada)
+	}
 }

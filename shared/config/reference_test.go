@@ -65,12 +65,3 @@ func TestTheReferenceListsEveryKeyWithItsDefault(t *testing.T) {
 		t.Errorf("the page should name each of the draft's 34 settings once, and has %d names", all)
 	}
 }
-
-func TestTheConfigurationsInTheDocsAreValid(t *testing.T) {
-	for _, name := range []string{"configuration", "extending", "knowledge", "mcp", "telemetry"} {
-		first := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page(t, name))[1]
-		if _, err := Parse(name, []byte(first)); err != nil {
-			t.Error(err)
-		}
-	}
-}

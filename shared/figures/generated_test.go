@@ -83,9 +83,10 @@ func (s *sample) claim() claim {
 		total += number
 	}
 	kind, unit, scale := s.pick("cell", "cell", "cell", "table", "total", "difference", "ratio", "share", "change"), "", 1.0
-	if measure == "revenue" {
+	switch measure {
+	case "revenue":
 		unit = s.pick("$", "")
-	} else if measure == "conversion" {
+	case "conversion":
 		kind, unit, scale = s.pick("cell", "table"), "%", 100
 	}
 	if numbers[a] < numbers[b] {

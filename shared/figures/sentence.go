@@ -27,7 +27,9 @@ func read(text string, tokens []token, labels labels, years words) []*sentence {
 	end := 0
 	for line := range strings.Lines(text) {
 		start, count := end, 0
-		for end += len(line); count < len(tokens) && tokens[count].start < end; count++ {
+		end += len(line)
+		for count < len(tokens) && tokens[count].start < end {
+			count++
 		}
 		own := tokens[:count]
 		tokens = tokens[count:]

@@ -10,7 +10,7 @@ FIELDS = ("uuid", "title", "status", "agent_key", "created_on", "changed_on")
 table = boto3.client("dynamodb", region_name=os.environ["AWS_REGION"])
 
 
-def handler(event):
+def handler(event: dict) -> dict:
     headers = {"Authorization": event["headers"]["Authorization"]}
     with urlopen(Request(os.environ["SUPERSET_URL"] + "/api/v1/loupe/me", headers=headers)) as me:
         user = json.load(me)["result"]

@@ -62,12 +62,10 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
     await panel.ask('Chart it', [query], [call('show_chart', { chart_type: 'pie' })], [say('Here.')]);
     await panel.button('Rows of this chart').click();
     const ours = await panel.answer.locator('td.right').allInnerTexts();
-    const fetched = page
-      .context()
-      .waitForEvent('response', {
-        predicate: (response) => response.url().includes('/chart/data') && response.frame().page() !== page,
-        timeout: 0,
-      });
+    const fetched = page.context().waitForEvent('response', {
+      predicate: (response) => response.url().includes('/chart/data') && response.frame().page() !== page,
+      timeout: 0,
+    });
     const [explore] = await Promise.all([
       page.waitForEvent('popup'),
       panel.answer.getByRole('link', { name: 'Open in Explore' }).click(),

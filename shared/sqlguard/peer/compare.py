@@ -37,7 +37,8 @@ def main() -> None:
     print(f"{f'{len(rows)} statements':<20}{'median µs':>10}{'least':>10}{'most':>10}{'speed':>10}")
     for name, times in runs.items():
         median = statistics.median(times)
-        print(f"{name:<20}{median:>10.1f}{min(times):>10.1f}{max(times):>10.1f}{statistics.median(peer) / median:>9.0f}x")
+        speed = statistics.median(peer) / median
+        print(f"{name:<20}{median:>10.1f}{min(times):>10.1f}{max(times):>10.1f}{speed:>9.0f}x")
 
 
 if __name__ == "__main__":

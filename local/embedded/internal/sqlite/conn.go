@@ -16,6 +16,9 @@ import (
 
 const word = 8 // room for a pointer, or for one variadic argument
 
+// MaxValueBytes bounds a value, which is held whole before it can be cut.
+const MaxValueBytes = 64 << 20
+
 // Error is SQLite's objection, with its primary result code.
 type Error struct {
 	Code    int
@@ -59,6 +62,7 @@ func (c *Conn) open(uri string) error {
 			return c.failure(code)
 		}
 	}
+	lib.Xsqlite3_limit(c.tls, c.db, lib.SQLITE_LIMIT_LENGTH, MaxValueBytes)
 	c.installCallbacks()
 	return nil
 }

@@ -12,7 +12,7 @@ import type {
 export interface ActiveFilter {
   name: string;
   column?: string | undefined;
-  op: string;
+  op?: string;
   value: unknown;
 }
 

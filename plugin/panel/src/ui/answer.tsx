@@ -67,7 +67,13 @@ function Footer({ entry, last }: { entry: Signal<Entry>; last: boolean }) {
         )}
       </div>
       {comment !== undefined && (
-        <form class="inline-form" onSubmit={(event) => void [event.preventDefault(), submit()]}>
+        <form
+          class="inline-form"
+          onSubmit={(event) => {
+            event.preventDefault();
+            submit();
+          }}
+        >
           <input
             ref={takeFocus}
             aria-label="Comment"

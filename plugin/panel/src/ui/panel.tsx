@@ -48,7 +48,13 @@ function Troubles() {
   const actions = (
     <>
       {retry && (
-        <button class="button" onClick={() => void [dismiss(), retry()]}>
+        <button
+          class="button"
+          onClick={() => {
+            dismiss();
+            retry();
+          }}
+        >
           Try again
         </button>
       )}

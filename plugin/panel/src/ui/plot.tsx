@@ -11,7 +11,12 @@ export function Plot({ display, onFail }: { display: Display; onFail: () => void
     let drawn: Promise<Disposable | undefined> | undefined;
     const observer = new IntersectionObserver((sightings) => {
       if (!sightings.some(({ isIntersecting }) => isIntersecting)) return;
-      drawn ??= import('../plot/draw').then(({ draw }) => draw(element, display)).catch(() => void onFail());
+      drawn ??= import('../plot/draw')
+        .then(({ draw }) => draw(element, display))
+        .catch(() => {
+          onFail();
+          return undefined;
+        });
     });
     observer.observe(element);
     return () => {
