@@ -8,9 +8,9 @@ lint: lint-go
 bench: bench-go
 
 # infra is the CDK app: it has no goroutines, and takes minutes to compile a second time for the race detector.
-# SQLite itself is left uninstrumented, which would make each query thirty times slower. The linter runs vet.
+# SQLite itself is left uninstrumented, which would make each query several times slower. The linter runs vet.
 test-go: $(AG_UI)/node_modules/.package-lock.json
-	go test -race -gcflags 'modernc.org/...=-race=false -d=checkptr=0' -vet=off ./shared/... ./local/...
+	go test -race -gcflags 'modernc.org/sqlite/lib=-race=false -d=checkptr=0' -vet=off ./shared/... ./local/...
 
 lint-go: $(GOLANGCI)
 	$(GOLANGCI) run --allow-serial-runners ./...
