@@ -76,7 +76,7 @@ func fillSQLite(ctx context.Context, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
+	defer func() { _ = tx.Rollback() }()
 	for _, t := range tables() {
 		if err := t.insert(ctx, tx); err != nil {
 			return err

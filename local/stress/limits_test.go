@@ -40,7 +40,7 @@ func TestInputFarPastALimitIsRefusedOrCut(t *testing.T) {
 	for want, body := range map[string]io.Reader{"over 1 MiB": endless(' '), "more than 64 deep": io.LimitReader(endless('['), 1<<20)} {
 		request := must(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+api.Prefix+"/thread/", body))
 		request.Header.Set("Authorization", "Bearer "+s.Token)
-		response := must(s.HTTP.Do(request))
+		response := must(s.HTTP.Do(request)) //nolint:bodyclose // it is, below
 		if reply := must(io.ReadAll(response.Body)); !strings.Contains(string(reply), want) {
 			t.Errorf("no %q in %s", want, reply)
 		}

@@ -109,6 +109,7 @@ test('charts, choices, verified queries and unknown kinds are shown', async ({ p
     await expect(plot.locator('canvas')).toBeVisible();
   }
   await expect(panel.answer.locator('.verified')).toHaveText('Verified query monthly_sales');
+  await panel.button(/9 calls/).click();
   await panel.button(/^Step novel/).click();
   await expect(panel.answer.getByRole('cell', { name: 'value' })).toBeVisible();
   await model.will([say('Net it is.')]);

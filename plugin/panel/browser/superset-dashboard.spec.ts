@@ -58,8 +58,13 @@ test('filter the dashboard, ask, and get the number on the chart', async ({ page
   });
 
   await test.step('Open in Explore gives the same chart with the same filters, unsaved', async () => {
-    const query = call('query_dataset', { dataset: 'orders', metrics: ['revenue'], group_by: ['channel'] });
-    await panel.ask('Chart it', [query], [call('show_chart', { chart_type: 'pie' })], [say('Here.')]);
+    const query = call('query_dataset', { chart_id: revenue, metrics: ['revenue'], group_by: ['channel'] });
+    await panel.ask(
+      'Chart it',
+      [query],
+      [call('show_chart', { chart_type: 'pie', x: 'channel', y: ['revenue'] })],
+      [say('Here.')],
+    );
     await panel.button('Rows of this chart').click();
     const ours = await panel.answer.locator('td.right').allInnerTexts();
     const fetched = page.context().waitForEvent('response', {

@@ -5,7 +5,7 @@ import { api, route, test, visit } from './superset';
 
 test('each chart tool reads or changes Explore, and Undo restores it', async ({ page, panel, model, superset }) => {
   await visit(page, superset, 'analyst', `/explore/?slice_id=${String(superset.charts['Revenue by category'])}`);
-  const drawing = page.locator('.chart-container');
+  const drawing = page.locator('.chart-container').first();
   await expect(drawing.locator('.echarts_timeseries_bar canvas')).toBeVisible();
   await panel.open();
   await expect(panel.context).toContainText('Revenue by category');

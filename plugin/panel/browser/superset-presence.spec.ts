@@ -6,7 +6,7 @@ const SHOP = '/superset/dashboard/shop/';
 
 /** Without the script in the page that the server sent, nothing can add the panel later. */
 async function expectNoPanel(page: Page): Promise<void> {
-  await expect(page.locator('#app')).toBeAttached();
+  await expect(page.locator('#app').first()).toBeAttached();
   await expect(page.locator('#loupe-script, #loupe-dock')).toHaveCount(0);
 }
 

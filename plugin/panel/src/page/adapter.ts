@@ -117,6 +117,8 @@ export interface ExplorePage {
   formData(): FormData;
   /** Sets controls, the chart's type first, and runs the chart. If they do not make a valid chart, it changes nothing. */
   setControls(values: FormData): Promise<void>;
+  /** Puts back what formData gave, passing over its entries that are not controls, and runs the chart. */
+  restoreControls(values: FormData): Promise<void>;
   /** Waits for the chart's queries, and throws their error. */
   results(): Promise<ChartResult[]>;
 }

@@ -49,7 +49,7 @@ function filtersOf({ nativeFilters, dataMask, dashboardInfo, dashboardState, sli
       name: sliceEntities.slices[id]?.slice_name ?? `Chart ${id}`,
       type: 'cross_filter',
       chartIds:
-        dashboardInfo?.metadata?.chart_configuration?.[id]?.crossFilters?.chartsInScope ??
+        dashboardInfo?.metadata?.chart_configuration?.[String(id)]?.crossFilters?.chartsInScope ??
         allCharts.filter((other) => other !== id),
       mask: maskOf(String(id)),
     }));

@@ -84,6 +84,11 @@ export function explorePage(store: Store<ExploreState>): ExplorePage | undefined
     return [`it has no control ${unknown.join(', ')} (it has ${Object.keys(controls()).join(', ')})`, ...invalid];
   }
 
+  async function runIfValid(): Promise<void> {
+    await sleep(0); // "Update chart" must have rendered with the new controls
+    if (faults([]).length === 0) findCallback('onQuery', 'exploreState')?.();
+  }
+
   return {
     chartId: slice?.slice_id,
     name: explore.sliceName ?? slice?.slice_name,
@@ -104,8 +109,11 @@ export function explorePage(store: Store<ExploreState>): ExplorePage | undefined
         set(before);
         throw new Error(`The chart was left as it was, because ${found.join('; ')}.`);
       }
-      await sleep(0); // "Update chart" must have rendered with the new controls
-      if (found.length === 0) findCallback('onQuery', 'exploreState')?.();
+      await runIfValid();
+    },
+    async restoreControls(values) {
+      set(values);
+      await runIfValid();
     },
     async results() {
       await until(() => chart()?.chartStatus !== 'loading', QUERY_PATIENCE);

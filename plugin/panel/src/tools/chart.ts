@@ -65,7 +65,7 @@ async function change(page: ExplorePage, values: FormData, call: ClientToolCall 
   offerUndo(
     call,
     () => pick(page.formData(), Object.keys(values)),
-    () => page.setControls(pick(before, changed)),
+    () => page.restoreControls(pick(before, changed)),
   );
   const results = await page.results();
   return { ...done('The chart is updated and not saved.'), rowCount: results[0]?.rows.length };

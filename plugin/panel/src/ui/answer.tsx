@@ -71,7 +71,7 @@ function Footer({ entry, last }: { entry: Signal<Entry>; last: boolean }) {
           class="inline-form"
           onSubmit={(event) => {
             event.preventDefault();
-            submit();
+            void submit();
           }}
         >
           <input
