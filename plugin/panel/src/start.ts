@@ -43,7 +43,8 @@ export function start({ api, tokens, adapter, dock, hostTools }: Settings): Chat
     mount(element) {
       const mounted = load().then(
         (loaded): Disposable => loaded.mount(element, summoned),
-        () => {
+        (error: unknown) => {
+          console.error(error);
           showFailure(element, toggle);
           return undefined;
         },

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { sqlLabPage } from '../superset/sqllab';
 import { dashboardPage, type DashboardState } from '../superset/dashboard';
 import { conditionsOf, dashboardContext } from './context';
 
@@ -45,4 +46,8 @@ test('a click on a month becomes that month, and a grain that cannot be spelt ou
     { col: 'day', op: 'TEMPORAL_RANGE', val: '2026-12-01T00:00:00 : 2027-01-01T00:00:00' },
   ]);
   expect(click('P1W/1970-01-03T00:00:00Z')).toMatchObject([{ op: 'GRAIN' }]);
+});
+
+test('SQL Lab is no page until its state has loaded', () => {
+  expect(sqlLabPage({ getState: () => ({ sqlLab: {} }), dispatch: () => undefined }, '')).toBeUndefined();
 });

@@ -25,13 +25,14 @@ interface Query {
 }
 
 export interface SqlLabState {
-  sqlLab?: {
+  /** It is an empty object until SQL Lab has loaded. */
+  sqlLab?: Partial<{
     queryEditors: QueryEditor[];
     unsavedQueryEditor: Partial<QueryEditor>;
     tabHistory: string[];
     queries: Record<string, Query | undefined>;
     databases: Record<string, { database_name: string } | undefined>;
-  };
+  }>;
 }
 
 const UNDER_WAY = ['pending', 'scheduled', 'started', 'running', 'fetching'];
@@ -62,15 +63,15 @@ async function callSuperset(url: string, method: string, body?: object): Promise
 
 export function sqlLabPage(store: Store<SqlLabState>, root: string): SqlLabPage | undefined {
   const state = () => store.getState().sqlLab;
-  if (!state()) return undefined;
+  if (!state()?.queryEditors) return undefined;
 
   /** Superset keeps the latest edits apart from the editor that they belong to. */
-  function queryEditor(id = state()?.tabHistory.at(-1)): QueryEditor | undefined {
-    const saved = state()?.queryEditors.find((editor) => editor.id === id);
+  function queryEditor(id = state()?.tabHistory?.at(-1)): QueryEditor | undefined {
+    const saved = state()?.queryEditors?.find((editor) => editor.id === id);
     const unsaved = state()?.unsavedQueryEditor;
     return saved && { ...saved, ...(unsaved?.id === id ? unsaved : {}) };
   }
-  const latestQuery = (id?: string): Query | undefined => state()?.queries[queryEditor(id)?.latestQueryId ?? ''];
+  const latestQuery = (id?: string): Query | undefined => state()?.queries?.[queryEditor(id)?.latestQueryId ?? ''];
 
   return {
     editor(id): Editor | undefined {
@@ -83,7 +84,7 @@ export function sqlLabPage(store: Store<SqlLabState>, root: string): SqlLabPage 
         selectedText: editor.selectedText ?? '',
         lastError: errorOf(latestQuery(id)),
         databaseId: editor.dbId,
-        databaseName: state()?.databases[editor.dbId ?? '']?.database_name,
+        databaseName: state()?.databases?.[editor.dbId ?? '']?.database_name,
         schema: editor.schema ?? undefined,
         catalog: editor.catalog ?? undefined,
       };
@@ -100,7 +101,7 @@ export function sqlLabPage(store: Store<SqlLabState>, root: string): SqlLabPage 
       const id = queryEditor()?.latestQueryId;
       if (!id || id === before?.latestQueryId)
         throw new Error('SQL Lab did not start the query. The user can press Run.');
-      const query = (): Query | undefined => state()?.queries[id];
+      const query = (): Query | undefined => state()?.queries?.[id];
       await until(() => !UNDER_WAY.includes(query()?.state ?? ''), QUERY_PATIENCE);
       const columns = query()?.results?.columns?.map((column) => column.column_name);
       return { state: query()?.state ?? 'unknown', error: errorOf(query()), rowCount: query()?.rows, columns };
