@@ -117,6 +117,7 @@ func (c *contender) stop() {
 
 var (
 	cpuTicks = regexp.MustCompile(`\) (?:\S+ ){11}(\d+) (\d+) `)
+	ownKB    = regexp.MustCompile(`RssAnon:\s*(\d+)`)
 	peakKB   = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 )
 

@@ -29,7 +29,8 @@ var (
 	lightPeak  = measure{"Peak memory, one at a time (MB)", 3, false}
 	throughput = measure{"Turns a second, 64 at once", 4, true}
 	heavyPeak  = measure{"Peak memory, 64 at once (MB)", 3, false}
-	measures   = []measure{medianTime, worstTime, cpuTime, lightPeak, throughput, heavyPeak}
+	heavyOwn   = measure{"Memory less mapped files, after those (MB)", 3, false}
+	measures   = []measure{medianTime, worstTime, cpuTime, lightPeak, throughput, heavyPeak, heavyOwn}
 )
 
 func percentile(values []float64, share float64) float64 {
@@ -69,6 +70,7 @@ func (c *contender) manyAtOnce(count int) error {
 	err := group.Wait()
 	c.record(throughput, float64(count)/time.Since(began).Seconds())
 	c.record(heavyPeak, c.peakMB())
+	c.record(heavyOwn, c.fromProc("status", ownKB)/1000)
 	return err
 }
 

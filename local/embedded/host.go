@@ -4,7 +4,6 @@ package embedded
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/subtle"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -40,18 +39,13 @@ type engine interface {
 
 type table struct{ schema, name, description string }
 
-type account struct {
-	digest [sha256.Size]byte
-	name   string
-}
-
 // Host is a host.Host over one database.
 type Host struct {
-	engine   engine
-	accounts []account
-	catalog  Catalog
-	now      func() time.Time
-	listed   atomic.Pointer[listing]
+	engine  engine
+	names   map[[sha256.Size]byte]string // by the token's hash, so that a look-up's time says nothing of the token
+	catalog Catalog
+	now     func() time.Time
+	listed  atomic.Pointer[listing]
 }
 
 var urlScheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9]*)(?:\+\w+)?://`)
@@ -62,12 +56,12 @@ func Open(ctx context.Context, options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{engine: engine, catalog: options.Catalog, now: options.Now}
+	h := &Host{engine: engine, catalog: options.Catalog, now: options.Now, names: map[[sha256.Size]byte]string{}}
 	if h.now == nil {
 		h.now = time.Now
 	}
 	for token, name := range options.Users {
-		h.accounts = append(h.accounts, account{sha256.Sum256([]byte(token)), name})
+		h.names[sha256.Sum256([]byte(token))] = name
 	}
 	return h, nil
 }
@@ -101,14 +95,10 @@ func (h *Host) Identify(_ context.Context, token string) (chat.User, error) {
 }
 
 func (h *Host) identify(token string) (chat.User, error) {
-	digest, found := sha256.Sum256([]byte(token)), -1
-	for i := range h.accounts {
-		found = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(digest[:], h.accounts[i].digest[:]), i, found)
-	}
-	if found < 0 || token == "" {
+	name, found := h.names[sha256.Sum256([]byte(token))]
+	if !found || token == "" {
 		return chat.User{}, chat.Errorf(chat.Unauthorized, "The token is not valid. Use the one that loupe serve printed, or one from host.users.")
 	}
-	name := h.accounts[found].name
 	return chat.User{ID: name, Name: name}, nil
 }
 
