@@ -16,7 +16,7 @@ func refusal(plans []*plan) string {
 	p, reason := plans[0], "I did not understand the question."
 	switch {
 	case len(p.unknown) > 0:
-		reason = "I did not understand " + p.firstUnknown() + ", so I gave no figure."
+		reason = "I did not understand " + p.firstUnknown() + ", so I gave no figure. I found no such name or value in what you can read; check its spelling."
 	case len(p.doubts) > 0:
 		reason += " " + p.doubts[0]
 	}

@@ -45,7 +45,7 @@ func (w *worker) newTurn(ctx context.Context, n int) *Turn {
 }
 
 const (
-	historyNotice = "This thread has reached the history limit, so the model was not given all of its earlier messages and results."
+	historyNotice = "This thread has reached the history limit, so the model was not given all of its earlier messages and results. For a new subject, start a new conversation."
 	lastTurnNote  = "This is your last turn. Call no more tools: answer from what you have, and say what you did not get to check."
 )
 
