@@ -10,7 +10,7 @@ import (
 var (
 	// A token is a date, a number, a word, a comparison or any other sign. The first group is what is skipped:
 	// punctuation that does not change a question.
-	token = regexp.MustCompile(`(['’]s\b|[\s.,?;:'’"“”()_$` + "`" + `]|\b-\b)|\d{4}-\d\d(?:-\d\d)?\b|` +
+	token = regexp.MustCompile(`(['’]s\b|[\s\p{Zs}.,?;:'’"“”()_$` + "`" + `]|\b-\b)|\d{4}-\d\d(?:-\d\d)?\b|` +
 		`-?\d+(?:,\d{3})*(?:\.\d+)?\b|[\pL\pM\pN]+|[<>!]=|.`)
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 

@@ -75,6 +75,7 @@ func TestAFaultNamesItsLineAndTheLikelyFix(t *testing.T) {
 		"host:\n\tkind: embedded":                               "line 2: this is not valid YAML",
 		"host:\n  kind:\u00a0embedded\n  url: a":                "no-break spaces",
 		"```yaml\nruntime: a\n```":                              "remove the ``` lines",
+		"host:\n  kind:\u00a0embedded":                          "no-break spaces",
 		"host: superset":                                        "line 1: host: expected keys and values",
 		"host: {kind: superset, url: superset.local}":           "host.url: expected a URL",
 		"host: {url: 'http://a'}":                               "need kind: superset",

@@ -67,6 +67,8 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, path string) {
 		if target.SetInt(int64(number)); err != nil {
 			d.fault(node, path, "expected a whole number, with no unit or separator")
 		}
+	case strings.ContainsRune(node.Value, '\u00a0'):
+		d.fault(node, path, "expected %s, but %s", expected[kind], noBreakSpaces)
 	case node.Kind != yaml.ScalarNode || kind == reflect.Struct || node.Decode(target.Addr().Interface()) != nil:
 		d.fault(node, path, "expected %s", expected[kind])
 	}

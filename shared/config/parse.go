@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	maxFileBytes = 1 << 20
-	maxNodes     = 200_000 // with aliases expanded
+	maxFileBytes  = 1 << 20
+	noBreakSpaces = "the file has no-break spaces, as pasted text may; make them plain spaces"
+	maxNodes      = 200_000 // with aliases expanded
 )
 
 // Load reads a file, or returns the defaults when path is empty.
@@ -89,7 +90,7 @@ func syntaxAdvice(fault *yaml.LoadError, text []byte) string {
 	case bytes.HasPrefix(text, []byte("```")):
 		return "remove the ``` lines around it"
 	case bytes.ContainsRune(text, '\u00a0'):
-		return "the file has no-break spaces, as pasted text may; make them plain spaces"
+		return noBreakSpaces
 	}
 	return "indent with spaces, and quote a value that holds a colon"
 }
