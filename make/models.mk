@@ -17,7 +17,7 @@ SMOLLM_SOURCE := HuggingFaceTB/SmolLM2-1.7B-Instruct
 LLAMA := $(CACHE)/llama/bin
 
 .PHONY: run-model
-# The build from conda-forge uses no AVX on x86. There, f32 is the quickest form, since it needs no unpacking.
+# The build from conda-forge uses no AVX on x86. There, Q8_0 weights and an f32 cache need the least unpacking.
 run-model: $(SMOLLM)/model.gguf ## Serve a small open model with llama.cpp, for local/eval/smollm/loupe.yaml
 	$(LLAMA)/llama-server --host 127.0.0.1 --port 8012 --model $< --ctx-size 8192 --parallel 1 --cache-ram 0 \
 	  --cache-type-k f32 --cache-type-v f32 --jinja --chat-template-file local/eval/smollm/template.jinja $(ARGS)
@@ -31,6 +31,7 @@ $(SMOLLM)/model.gguf: | $(LLAMA)/llama-server
 	$(SMOLLM)/python/bin/pip install -q gguf==0.19.0 huggingface_hub==2.9.0 ml_dtypes==0.7.0 safetensors==0.8.0
 	HF_HUB_DISABLE_TELEMETRY=1 $(SMOLLM)/python/bin/hf download $(SMOLLM_SOURCE) \
 	  config.json tokenizer.json tokenizer_config.json model.safetensors --local-dir $(SMOLLM)/weights
-	$(SMOLLM)/python/bin/python local/eval/smollm/convert.py $(SMOLLM)/weights $@.part
-	rm -r $(SMOLLM)/weights
+	$(SMOLLM)/python/bin/python local/eval/smollm/convert.py $(SMOLLM)/weights $(SMOLLM)/bf16.gguf
+	$(LLAMA)/llama-quantize $(SMOLLM)/bf16.gguf $@.part Q8_0 2>&1 | tail -n 4
+	rm -r $(SMOLLM)/weights $(SMOLLM)/bf16.gguf
 	mv $@.part $@

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from celery import current_task
 from flask import current_app, g, has_app_context, request
-from superset import db
+from superset import db, sql_lab
 from superset.extensions.metastore_cache import SupersetMetastoreCache
 from superset.key_value.types import JsonKeyValueCodec
 from superset.models.core import Database
@@ -38,6 +38,8 @@ _running = SupersetMetastoreCache(UUID("5d0c6f0e-8f0b-4c52-9a57-1c0f7e0b7e55"), 
 def attach() -> None:
     """Wrap the method by which Superset opens every connection that runs a query. It has no hook for this."""
     original = Database.get_raw_connection
+    # Celery sets a task up on its first use, with no lock, and Loupe's first queries come in parallel.
+    _log.debug("Watching %s", sql_lab.get_sql_results.name)
 
     @wraps(original)
     @contextmanager

@@ -12,6 +12,7 @@ from loupe_superset import aggregate, api, permission, statement, tokens
 from loupe_superset.refusal import ForbiddenError, RefusalError, UnauthorizedError
 
 PROTOCOL = "1"
+_MOST_UNREAD_BYTES = 1 << 20
 
 # Superset's own endpoints that take a token, each with the check that its request must pass first.
 _SCREENS: dict[str | None, Callable[[], None]] = {
@@ -83,6 +84,8 @@ def _without_csrf(hook: Callable[[], Any]) -> Callable[[], Any]:
 def _stamp(response: Response) -> Response:
     """Show Loupe that the bridge saw the request, and so that the reply is for the token's user."""
     if "loupe_request" in g:
+        # Left to discard the body after the reply, gunicorn can swallow the connection's next request with it.
+        request.stream.read(_MOST_UNREAD_BYTES)
         response.headers["X-Loupe-Bridge"] = PROTOCOL
         response.headers["Cache-Control"] = "no-store"
     if "loupe_expires" in g:

@@ -1,8 +1,6 @@
 """The bridge's errors."""
 
-from flask import Response, jsonify, request
-
-_MOST_UNREAD_BYTES = 1 << 20
+from flask import Response, jsonify
 
 
 class RefusalError(Exception):
@@ -29,6 +27,4 @@ class NotFoundError(RefusalError):
 
 
 def reply(error: RefusalError) -> tuple[Response, int]:
-    # Left to discard the body after the reply, gunicorn can swallow the connection's next request with it.
-    request.stream.read(_MOST_UNREAD_BYTES)
     return jsonify(message=str(error), refused=True), error.status

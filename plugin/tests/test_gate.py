@@ -110,3 +110,9 @@ def test_a_refusal_leaves_no_body_on_the_connection(app: Flask) -> None:
     body = io.BytesIO(b'{"sql": "SELECT 1"}')
     reply = app.test_client().post("/api/v1/sqllab/execute/", input_stream=body, headers={"X-Loupe-Token": "bad"})
     assert (reply.status_code, body.read()) == (401, b"")
+
+
+def test_nor_does_an_endpoint_that_has_no_use_for_one(app: Flask, bearer: Bearer) -> None:
+    body = io.BytesIO(b"{}")
+    reply = app.test_client().post("/api/v1/loupe/queries/none/stop", input_stream=body, headers=bearer("analyst"))
+    assert (reply.status_code, body.read()) == (200, b"")

@@ -172,3 +172,7 @@ func TestNewBoxNamesAMistake(t *testing.T) {
 		}
 	}
 }
+
+func TestAMadeUpCatalogIsNamedAndNotTheSchemaInIt(t *testing.T) {
+	visits(t, halveOslo).fail(failed, "get_schema", `{"catalog":"my_database","schema":"public"}`, "Leave the catalog out")
+}

@@ -181,6 +181,7 @@ func TestExplainChangeSaysWhatItCannotCompare(t *testing.T) {
 		d.fail(failed, "explain_change", `{"dataset":1,"metric":"revenue",`+more+`}`, words)
 	}
 	contains(t, notes(d.explain(about("revenue", `"dimensions":["city","nonesuch(plan)"]`))), "nonesuch(plan) could not be examined")
+	contains(t, d.explain(about("revenue", `"dimensions":["nonesuch(city)"]`)).Finding, "the cause may lie in them")
 }
 
 // lapsing is a session whose token stops working for grouped queries.

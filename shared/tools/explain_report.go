@@ -88,6 +88,9 @@ func (q *inquiry) run(ctx context.Context) (Result, error) {
 	table.Explanation = &Explanation{Title: fmt.Sprintf("%s: %s against %s", q.metric.Label, q.sides[1].name, q.sides[0].name),
 		Before: q.sides[0].name, After: q.sides[1].name, Notes: notes}
 	table.Verdict, table.Finding = r.conclude(ranked)
+	if len(failures) > 0 && table.Verdict == NoSingleCause {
+		table.Finding = "Some columns could not be examined, and the cause may lie in them. Among the others: " + table.Finding
+	}
 	return table.Result(q.call, notes...), err
 }
 

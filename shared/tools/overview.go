@@ -44,6 +44,9 @@ func overview(ctx context.Context, call *Call, in schemaArguments) (listing sche
 		return listing, err
 	}
 	if in.Schema != "" && len(tables) == 0 && !slices.Contains(schemas, in.Schema) {
+		if len(schemas) == 0 && tablesErr != nil { // the schema may not be what is wrong
+			return listing, tablesErr
+		}
 		return listing, unknown("schema", in.Schema, schemas)
 	}
 

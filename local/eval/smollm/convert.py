@@ -41,7 +41,11 @@ with safe_open(folder / "model.safetensors", "numpy") as weights:
         if count := {"q_proj": heads, "k_proj": kv_heads}.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring rows of a head; Transformers rotates its two halves.
             tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-        out.add_tensor(names.get_name(name, try_suffixes=[".weight"]), tensor.astype(np.float32))
+        name = names.get_name(name, try_suffixes=[".weight"])
+        if tensor.ndim == 1:
+            out.add_tensor(name, tensor.astype(np.float32))
+        else:
+            out.add_tensor(name, tensor.view(np.uint8), raw_dtype=gguf.GGMLQuantizationType.BF16)
 
 out.write_header_to_file()
 out.write_kv_data_to_file()
