@@ -20,7 +20,7 @@ LLAMA := $(CACHE)/llama/bin
 # The build from conda-forge uses no AVX on x86. There, Q8_0 weights and an f32 cache need the least unpacking.
 run-model: $(SMOLLM)/model.gguf ## Serve a small open model with llama.cpp, for local/eval/smollm/loupe.yaml
 	$(LLAMA)/llama-server --host 127.0.0.1 --port 8012 --model $< --ctx-size 8192 --parallel 1 --cache-ram 0 \
-	  --cache-type-k f32 --cache-type-v f32 --jinja --chat-template-file local/eval/smollm/template.jinja $(ARGS)
+	  --flash-attn off --cache-type-k f32 --cache-type-v f32 --jinja --chat-template-file local/eval/smollm/template.jinja $(ARGS)
 
 $(LLAMA)/llama-server:
 	@command -v micromamba >/dev/null || { echo 'This needs micromamba: see https://mamba.readthedocs.io' >&2; exit 1; }

@@ -49,6 +49,7 @@ export const test = base.extend<object, { superset: Superset; profile: BrowserCo
 });
 
 export async function visit(page: Page, superset: Superset, user: string, path: string): Promise<void> {
+  await page.goto('about:blank'); // an open page of Superset would leave for the login form once its cookie is gone
   await page.context().clearCookies();
   const form = await (await page.request.get(`${superset.url}/login/`)).text();
   const csrf = /id="csrf_token"[^>]*value="([^"]+)"/.exec(form)?.[1] ?? '';
