@@ -17,7 +17,8 @@ SMOLLM_SOURCE := HuggingFaceTB/SmolLM2-1.7B-Instruct
 LLAMA := $(CACHE)/llama/bin
 
 .PHONY: run-model
-# The build from conda-forge uses no AVX on x86. There, Q8_0 weights and an f32 cache need the least unpacking.
+# The build from conda-forge uses no AVX on x86. There, Q8_0 weights and an f32 cache need the least unpacking,
+# and flash attention is several times slower than the plain kind.
 run-model: $(SMOLLM)/model.gguf ## Serve a small open model with llama.cpp, for local/eval/smollm/loupe.yaml
 	$(LLAMA)/llama-server --host 127.0.0.1 --port 8012 --model $< --ctx-size 8192 --parallel 1 --cache-ram 0 \
 	  --flash-attn off --cache-type-k f32 --cache-type-v f32 --jinja --chat-template-file local/eval/smollm/template.jinja $(ARGS)

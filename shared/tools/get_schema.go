@@ -15,8 +15,8 @@ type schemaArguments struct {
 	Dataset    string `json:"dataset,omitempty" jsonschema:"Id or name: describes its columns and metrics."`
 	Table      string `json:"table,omitempty" jsonschema:"Describes its columns."`
 	DatabaseID int    `json:"database_id,omitempty"`
-	Schema     string `json:"schema,omitempty"`
-	Catalog    string `json:"catalog,omitempty"`
+	Schema     string `json:"schema,omitempty" jsonschema:"Leave out for the default."`
+	Catalog    string `json:"catalog,omitempty" jsonschema:"Leave out for the default."`
 	Search     string `json:"search,omitempty" jsonschema:"Keeps only the tables, or the columns and metrics, that hold this text."`
 	Offset     int    `json:"offset,omitempty"`
 }
